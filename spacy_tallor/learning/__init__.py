@@ -1,0 +1,1 @@
+"""Learn rules and a tagger from seeds and unlabelled text."""

@@ -1,0 +1,75 @@
+"""Run the encoders over a corpus once, and keep the vectors in the cache."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import InputError
+from ..models.encoder import Encoder, batch_words, encode_batch, hf_objects
+from ..models.windows import PieceBatch, Pieces, batch_windows, split_pieces
+from ..progress import Reporter
+from ..words import Words
+from .cache import Cache, digest
+
+TERM_SLOT = "{term}"
+MASK_SLOT = "{mask}"
+
+
+class CachedEncoder:
+    """An encoder whose results are stored under its weights and the exact pieces that it read."""
+
+    def __init__(self, encoder: Encoder, reporter: Reporter) -> None:
+        encoder.initialize()
+        self._encoder = encoder
+        self._reporter = reporter
+
+    @cached_property
+    def fingerprint(self) -> str:
+        weights = hf_objects(self._encoder).transformer.state_dict()
+        # An unused pooler that the checkpoint lacks is filled at random on each load.
+        used = [w.cpu().numpy() for name, w in weights.items() if not name.startswith("pooler")]
+        return digest(self._encoder.layers[0].attrs["layers"], *used)
+
+    def encode_words(self, words: Words, *, store: bool = True) -> np.ndarray:
+        """Each word's vector in its context, in half precision."""
+        batches = list(batch_words(self._encoder, words))
+        return self._encode(batches, np.arange(len(words)), "Encoding the text", store)
+
+    def probe_terms(self, terms: Sequence[str], template: str, *, store: bool = True) -> np.ndarray:
+        """For each term, the state at the mask of a template such as "{term} and other {mask}."."""
+        tokenizer = hf_objects(self._encoder).tokenizer
+        if tokenizer.mask_token_id is None:
+            raise InputError("The probe has no mask token. Choose a masked language model.")
+        slots = template.replace(TERM_SLOT, f" {TERM_SLOT} ").replace(MASK_SLOT, f" {MASK_SLOT} ")
+        parts = slots.split()
+        term_at, mask_at = parts.index(TERM_SLOT), parts.index(MASK_SLOT)
+        frame = split_pieces(tokenizer, parts)
+        frame[mask_at] = [tokenizer.mask_token_id]
+        pieces: list[Pieces] = frame * len(terms)
+        pieces[term_at :: len(frame)] = split_pieces(tokenizer, terms)
+        windows = [range(i, i + len(frame)) for i in range(0, len(pieces), len(frame))]
+        destinations = np.full(len(pieces), -1)
+        destinations[mask_at :: len(frame)] = np.arange(len(terms))
+        batches = list(batch_windows(tokenizer, pieces, windows))
+        return self._encode(batches, destinations, "Probing the terms", store)
+
+    def _encode(
+        self, batches: list[PieceBatch], destinations: np.ndarray, description: str, store: bool
+    ) -> np.ndarray:
+        """Put each word's vector in the row that `destinations` gives it, or nowhere for -1."""
+        width = self._encoder.get_dim("nO")
+
+        def run(pending: Iterable[PieceBatch]) -> np.ndarray:
+            vectors = np.empty((np.count_nonzero(destinations >= 0), width), dtype=np.float16)
+            for batch in pending:
+                rows = destinations[batch.rows]
+                vectors[rows[rows >= 0]] = encode_batch(self._encoder, batch)[rows >= 0]
+            return vectors
+
+        if not store or not batches:
+            return run(batches)
+        inputs = (array for b in batches for array in (b.ids, b.owners, b.rows))
+        name = f"vectors-{digest(self.fingerprint, destinations, *inputs)}"
+        tracked = self._reporter.track(batches, description, len(batches))
+        return Cache().fetch_vectors(name, width, lambda: run(tracked))

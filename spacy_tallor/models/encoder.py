@@ -1,0 +1,152 @@
+"""Word vectors from a Hugging Face encoder, which spacy-transformers loads, trains and saves."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import spacy
+import torch
+from spacy.tokens import Doc
+from spacy_transformers.data_classes import HFObjects
+from spacy_transformers.layers.hf_wrapper import HFWrapper
+from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
+from thinc.api import ArgsKwargs, Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+from transformers import AutoConfig
+from transformers.utils import logging as hf_logging
+
+from ..errors import InputError
+from ..words import Words
+from .windows import PieceBatch, batch_windows, cut_windows, split_pieces
+
+Encoder = Model[list[Doc], list[Floats2d]]
+
+
+@spacy.registry.architectures("spacy_tallor.WordEncoder.v1")
+def build_word_encoder(
+    name: str, layers: Sequence[int], window: int = 126, grad_factor: float = 0.0
+) -> Model[list[Doc], list[Floats2d]]:
+    """Give each token the mean of its word pieces over some layers of an encoder.
+
+    It covers Docs of any length, encodes no word twice, and drops the layers that it does not
+    use. A blank token gets zeros.
+
+    name (str): A Hugging Face model or a local folder. It is read only by `initialize`.
+    layers (Sequence[int]): The layers to average, from 1. One past the top means the top.
+    window (int): The most word pieces that the encoder sees at once.
+    grad_factor (float): Scales the encoder's gradient. 0 freezes it.
+    """
+    if not layers or min(layers) < 0:
+        raise InputError("The encoder's `layers` must list at least one layer, counted from 1.")
+    wrapper = HFWrapper(
+        HFObjects(None, None, None), convert_inputs=_to_torch, convert_outputs=_pool_words
+    )
+    wrapper.attrs["layers"] = list(layers)
+    model: Encoder = Model(
+        "word_encoder", _forward, init=_init, layers=[wrapper], dims={"nO": None}
+    )
+    # Thinc saves plain attributes with the weights, where they would override the config.
+    model.attrs["settings"] = lambda: (name, window, grad_factor)
+    return model
+
+
+def hf_objects(encoder: Encoder) -> HFObjects:
+    """The tokenizer and the torch module of an initialized encoder."""
+    return encoder.layers[0].shims[0]._hfmodel  # type: ignore[attr-defined]
+
+
+def batch_words(encoder: Encoder, words: Words) -> Iterator[PieceBatch]:
+    _, window, _ = encoder.attrs["settings"]()
+    tokenizer = hf_objects(encoder).tokenizer
+    pieces = split_pieces(tokenizer, words.text)
+    return batch_windows(tokenizer, pieces, list(cut_windows(words, pieces, window)))
+
+
+def encode_batch(encoder: Encoder, batch: PieceBatch) -> np.ndarray:
+    """The vectors of `batch.rows`."""
+    return encoder.ops.to_numpy(encoder.layers[0].predict(batch))
+
+
+def _init(model: Encoder, X: Any = None, Y: Any = None) -> None:
+    if hf_objects(model).transformer is not None:
+        return
+    name, _, _ = model.attrs["settings"]()
+    wrapper = model.layers[0]
+    try:
+        with _quiet_loading():
+            depth = AutoConfig.from_pretrained(name).num_hidden_layers
+            layers = [min(layer, depth) for layer in wrapper.attrs["layers"]]
+            loaded = huggingface_from_pretrained(name, {}, {"num_hidden_layers": max(layers)})
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot load the encoder {name!r}. Give the name of a Hugging Face model that can "
+            f"be downloaded, or a folder that holds one. ({str(error).splitlines()[0]})"
+        ) from None
+    # Checkpoints may be saved in half precision, which CPUs run slowly and Thinc cannot train.
+    loaded.transformer.float()
+    wrapper.attrs["layers"] = layers
+    shim: Any = wrapper.shims[0]
+    shim._hfmodel, shim._model = loaded, loaded.transformer
+    model.set_dim("nO", loaded.transformer.config.hidden_size)
+
+
+@contextmanager
+def _quiet_loading() -> Iterator[None]:
+    """Leaving layers out is intended, so spare the user a report on each unused weight."""
+    verbosity = hf_logging.get_verbosity()
+    hf_logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        hf_logging.set_verbosity(verbosity)
+
+
+def _forward(model: Encoder, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    _, _, grad_factor = model.attrs["settings"]()
+    learning = is_train and grad_factor > 0
+    words = Words(docs)
+    lengths = [len(doc) for doc in docs]
+    vectors = model.ops.alloc2f(sum(lengths), model.get_dim("nO"))
+    backprops = []
+    for batch in batch_words(model, words):
+        tokens = model.ops.asarray(words.flat_token[batch.rows])
+        vectors[tokens], backprop = model.layers[0](batch, learning)
+        if learning:
+            backprops.append((tokens, backprop))
+
+    def backprop_words(d_vectors: list[Floats2d]) -> list[Doc]:
+        for tokens, backprop in backprops:
+            backprop(model.ops.xp.concatenate(d_vectors)[tokens] * grad_factor)
+        return []
+
+    return model.ops.xp.split(vectors, np.cumsum(lengths)[:-1].tolist()), backprop_words
+
+
+def _to_torch(wrapper: Model, batch: PieceBatch, is_train: bool) -> tuple[ArgsKwargs, Callable]:
+    device = wrapper.shims[0].device  # type: ignore[attr-defined]
+    inputs = {
+        "input_ids": torch.as_tensor(batch.ids, device=device),
+        "attention_mask": torch.as_tensor(batch.mask, device=device),
+        "output_hidden_states": True,
+    }
+    return ArgsKwargs(args=(), kwargs=inputs), lambda d_inputs: []
+
+
+def _pool_words(
+    wrapper: Model, batch_and_output: tuple[PieceBatch, Any], is_train: bool
+) -> tuple[Any, Callable]:
+    batch, output = batch_and_output
+    layers = wrapper.attrs["layers"]
+    states = sum(output.hidden_states[layer] for layer in layers).flatten(0, 1)
+    owners = torch.as_tensor(batch.owners, device=states.device).ravel()
+    owned = owners >= 0
+    sums = states.new_zeros(len(batch.rows), states.shape[1])
+    sums.index_add_(0, owners[owned], states[owned])
+    means = sums / (torch.bincount(owners[owned]) * len(layers))[:, None]
+
+    def backprop(d_means: Floats2d) -> ArgsKwargs:
+        gradient = xp2torch(d_means, device=means.device)
+        return ArgsKwargs(args=(means,), kwargs={"grad_tensors": [gradient]})
+
+    return torch2xp(means), backprop

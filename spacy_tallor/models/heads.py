@@ -1,0 +1,106 @@
+"""Torch modules that score spans from word vectors. Class 0 is the paper's NEG."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pack_sequence, unpack_sequence
+
+from .span_batches import N_SHAPES, SpanBatch
+
+
+class SpanHead(nn.Module):
+    """What all heads share: inputs are centred and scaled, and outputs are logits."""
+
+    center: Tensor
+    scale: Tensor
+
+    def __init__(self, n_inputs: int) -> None:
+        super().__init__()
+        self.register_buffer("center", torch.zeros(n_inputs))
+        self.register_buffer("scale", torch.ones(()))
+        self.dropout = nn.Dropout(0.0)
+
+    def fit_inputs(self, sample: Tensor) -> None:
+        self.center = sample.mean(0)
+        self.scale = (sample - self.center).square().mean().sqrt().clamp(min=1e-3)
+
+    def forward(self, vectors: Tensor, batch: SpanBatch) -> Tensor:
+        """Score the spans of a batch, given a vector for each of its rows."""
+        indices = (batch.shapes, batch.lengths, batch.starts, batch.ends)
+        tensors = (torch.as_tensor(array, device=vectors.device) for array in indices)
+        return self.score((vectors - self.center) / self.scale, *tensors)
+
+    def score(
+        self, vectors: Tensor, shapes: Tensor, lengths: Tensor, starts: Tensor, ends: Tensor
+    ) -> Tensor:
+        raise NotImplementedError
+
+
+class ProjectionHead(SpanHead):
+    """Project each word once for each role that it can play, and add those up for each span.
+
+    The roles are first word, last word, any word, the word before and the word after.
+    """
+
+    def __init__(self, n_inputs: int, n_classes: int, width: int, max_width: int) -> None:
+        super().__init__(n_inputs)
+        self.word = nn.Linear(n_inputs, 3 * width)
+        self.shape = nn.Embedding(N_SHAPES, 3 * width)
+        self.roles = nn.Linear(3 * width, 5 * width)
+        self.size = nn.Embedding(max_width, width)
+        self.output = nn.Linear(width, n_classes)
+        nn.init.normal_(self.shape.weight, std=0.3)
+        nn.init.normal_(self.size.weight, std=0.1)
+
+    def score(
+        self, vectors: Tensor, shapes: Tensor, lengths: Tensor, starts: Tensor, ends: Tensor
+    ) -> Tensor:
+        hidden = self.dropout(functional.gelu(self.word(vectors) + self.shape(shapes)))
+        first, last, inside, before, after = self.roles(hidden).chunk(5, dim=1)
+        # A stretch ends only where its Doc does, or beyond the reach of its spans.
+        continues = torch.ones_like(shapes, dtype=vectors.dtype)[:, None]
+        continues[lengths.cumsum(0) - 1] = 0
+        left = first + (before * continues).roll(1, 0)
+        right = last + after.roll(-1, 0) * continues
+        sizes = ends - starts
+        offsets = sizes.cumsum(0) - sizes
+        members = torch.repeat_interleave(starts - offsets, sizes)
+        members += torch.arange(len(members), device=members.device)
+        spans = functional.embedding_bag(members, inside.contiguous(), offsets, mode="mean")
+        spans = spans + left.index_select(0, starts) + right.index_select(0, ends - 1)
+        return self.output(functional.gelu(spans + self.size.weight.index_select(0, sizes - 1)))
+
+
+class RecurrentHead(SpanHead):
+    """TaLLoR's appendix A.2: self-attention over a span's words, and BiLSTM states at its ends."""
+
+    def __init__(self, n_inputs: int, n_classes: int, width: int, max_width: int) -> None:
+        super().__init__(n_inputs)
+        self.max_width = max_width
+        self.lstm = nn.LSTM(n_inputs, width, bidirectional=True)
+        self.attention = nn.Linear(n_inputs, 1)
+        # One layer over the joined parts, applied to each part before spans multiply the work.
+        self.content = nn.Linear(n_inputs, width)
+        self.boundaries = nn.Linear(2 * width, 2 * width, bias=False)
+        self.output = nn.Linear(width, n_classes)
+
+    def score(
+        self, vectors: Tensor, shapes: Tensor, lengths: Tensor, starts: Tensor, ends: Tensor
+    ) -> Tensor:
+        vectors = self.dropout(vectors)
+        stretches = pack_sequence(list(vectors.split(lengths.tolist())), enforce_sorted=False)
+        states = torch.cat(unpack_sequence(self.lstm(stretches)[0]))
+        first, last = self.boundaries(self.dropout(states)).chunk(2, dim=1)
+        rows = starts[:, None] + torch.arange(self.max_width, device=starts.device)
+        outside = rows >= ends[:, None]
+        rows = rows.masked_fill(outside, 0)
+        energies = functional.embedding(rows, self.attention(vectors)).squeeze(2)
+        weights = energies.masked_fill(outside, -torch.inf).softmax(1)
+        content = functional.embedding_bag(
+            rows, self.content(vectors), mode="sum", per_sample_weights=weights
+        )
+        spans = content + first.index_select(0, starts) + last.index_select(0, ends - 1)
+        return self.output(functional.relu(spans))
+
+
+HEADS = {"projection": ProjectionHead, "recurrent": RecurrentHead}

@@ -1,0 +1,106 @@
+"""The Thinc model of `span_tagger`: token vectors from any layer, then a head."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+import spacy
+import torch
+from safetensors.torch import load, save
+from spacy.tokens import Doc
+from thinc.api import ArgsKwargs, Model, PyTorchShim, get_torch_default_device, torch2xp, xp2torch
+from thinc.types import Floats2d
+
+from ..words import Ints, Words
+from .heads import HEADS, SpanHead
+from .span_batches import SpanBatch, SpanBatcher
+
+SpanModel = Model[tuple[Words, Ints], Floats2d]
+
+_BATCH_WORDS = 2048
+
+
+@spacy.registry.architectures("spacy_tallor.SpanTagger.v1")
+def build_span_model(
+    tok2vec: Model[list[Doc], list[Floats2d]],
+    head: Literal["projection", "recurrent"] = "projection",
+    width: int = 64,
+    max_width: int = 8,
+) -> Model:
+    """Map words and sorted spans to logits, with one column for no entity and then the labels.
+
+    tok2vec (Model): Gives each token a vector: a `WordEncoder`, a listener or any other.
+    head (str): "projection", or the paper's slower "recurrent".
+    width (int): The size of a span's hidden layer.
+    max_width (int): The most words in a span.
+    """
+
+    def make_head(n_inputs: int, n_classes: int) -> SpanHead:
+        return HEADS[head](n_inputs, n_classes, width, max_width)
+
+    def load_head(_: Any, content: bytes, device: torch.device) -> SpanHead | None:
+        if not content:
+            return None
+        state = load(content)
+        module = make_head(len(state["center"]), len(state["output.bias"]))
+        module.load_state_dict(state)
+        return module.to(device)
+
+    shim = PyTorchShim(None, serialize_model=_save_head, deserialize_model=load_head)
+    return Model(
+        "span_tagger",
+        _forward,
+        init=_init,
+        layers=[tok2vec],
+        refs={"tok2vec": tok2vec},
+        shims=[shim],
+        dims={"nO": None},
+        attrs={"make_head": make_head, "max_width": max_width, "dropout_rate": 0.0},
+    )
+
+
+def get_head(model: SpanModel) -> SpanHead:
+    return model.shims[0]._model
+
+
+def _save_head(head: SpanHead | None) -> bytes:
+    # Copies, because safetensors refuses the one shared buffer that an LSTM keeps on a GPU.
+    return save({k: v.clone() for k, v in head.state_dict().items()}) if head else b""
+
+
+def _init(model: SpanModel, X: list[Doc] | None = None, Y: Any = None) -> None:
+    tok2vec = model.get_ref("tok2vec")
+    tok2vec.initialize(X=X)
+    head = model.attrs["make_head"](tok2vec.get_dim("nO"), model.get_dim("nO"))
+    model.shims[0]._model = head.to(get_torch_default_device())
+
+
+def _forward(
+    model: SpanModel, words_and_spans: tuple[Words, Ints], is_train: bool
+) -> tuple[Floats2d, Callable]:
+    words, spans = words_and_spans
+    ops, shim = model.ops, model.shims[0]
+    by_doc, backprop_tokens = model.get_ref("tok2vec")(words.docs, is_train)
+    # A listener gives an empty Doc no width.
+    vectors = ops.xp.concatenate([array for array in by_doc if len(array)])
+    get_head(model).dropout.p = model.attrs["dropout_rate"]
+    logits = ops.alloc2f(len(spans), model.get_dim("nO"))
+    steps: list[tuple[SpanBatch, torch.Tensor, Callable]] = []
+    for batch in SpanBatcher(words, model.attrs["max_width"])(spans, _BATCH_WORDS):
+        inputs = xp2torch(vectors[words.flat_token[batch.rows]], requires_grad=is_train)
+        scores, backprop = shim(ArgsKwargs((inputs, batch), {}), is_train)
+        logits[batch.members] = torch2xp(scores)
+        if is_train:
+            steps.append((batch, scores, backprop))
+
+    def backprop_spans(d_logits: Floats2d) -> None:
+        d_vectors = ops.alloc2f(*vectors.shape)
+        for batch, scores, backprop in steps:
+            gradient = xp2torch(d_logits[batch.members])
+            d_inputs = backprop(ArgsKwargs((scores,), {"grad_tensors": [gradient]})).args[0]
+            tokens = ops.asarray1i(words.flat_token[batch.rows])
+            ops.scatter_add(d_vectors, tokens, torch2xp(d_inputs))
+        ends = np.cumsum([len(doc) for doc in words.docs])
+        backprop_tokens(ops.xp.split(d_vectors, ends[:-1].tolist()))
+
+    return logits, backprop_spans

@@ -1,0 +1,33 @@
+"""Write labelled spans to Docs."""
+
+from collections.abc import Iterator, Sequence
+
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..spans import LabelledSpans, pack, pairs
+from ..words import Words
+
+
+def by_doc(words: Words, found: LabelledSpans) -> Iterator[slice]:
+    """For each Doc, its part of a sorted set of spans."""
+    cuts = found.spans.searchsorted(pack(words.doc_starts, 0)).tolist()
+    return map(slice, cuts, cuts[1:])
+
+
+def to_spans(words: Words, found: LabelledSpans, labels: Sequence[str]) -> list[Span]:
+    return [
+        words.span(start, end, labels[label])
+        for (start, end), label in zip(pairs(found.spans), found.labels.tolist(), strict=True)
+    ]
+
+
+def set_span_group(doc: Doc, key: str, spans: Sequence[Span], **attrs: list) -> None:
+    doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+
+
+def add_entities(doc: Doc, spans: Sequence[Span], *, overwrite: bool) -> None:
+    """Add spans that do not overlap each other to `doc.ents`. A loser is dropped whole."""
+    winners, others = (spans, doc.ents) if overwrite else (doc.ents, spans)
+    taken = {i for span in winners for i in range(span.start, span.end)}
+    spared = [span for span in others if taken.isdisjoint(range(span.start, span.end))]
+    doc.set_ents([*winners, *spared], default="outside")

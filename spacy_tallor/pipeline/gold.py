@@ -1,0 +1,62 @@
+"""Read gold entities from Examples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..errors import InputError
+from ..spans import LabelledSpans, covered, pack
+from ..words import Mask, Words
+
+
+def gold_spans(reference: Doc, key: str) -> Sequence[Span]:
+    """The span group under `key` if it holds any, or else the entities."""
+    return list(reference.spans.get(key, ())) or reference.ents
+
+
+def unlabelled_tokens(reference: Doc, key: str) -> Mask:
+    """Tokens whose entity tag is missing. A span group with no tags beside it is complete."""
+    missing = reference.to_array(["ENT_IOB"]).ravel() == 0
+    if key in reference.spans and missing.all():
+        missing[:] = False
+    for span in gold_spans(reference, key):
+        missing[span.start : span.end] = False
+    return missing
+
+
+def align_gold(
+    words: Words, examples: Sequence[Example], key: str, labels: Sequence[str]
+) -> tuple[LabelledSpans, Mask]:
+    """The gold entities over `words`, and the words of which nothing is known.
+
+    Those include the words of any entity that starts or ends inside a token.
+    """
+    unlabelled = np.zeros(len(words), dtype=bool)
+    starts, ends, indices, misaligned = [], [], [], []
+    for position, example in enumerate(examples):
+        rows = slice(*words.doc_starts[position : position + 2])
+        missing = unlabelled_tokens(example.reference, key)
+        if missing.any():
+            sources = example.alignment.x2y
+            unlabelled[rows] = [missing[sources[i]].any() for i in words.token[rows].tolist()]
+        for gold in gold_spans(example.reference, key):
+            if gold.label_ not in labels:
+                raise InputError(
+                    f"The label {gold.label_!r} was not among the examples or labels that "
+                    f"span_tagger was initialized with. Initialize it again with every label."
+                )
+            tokens = example.alignment.y2x[gold.start : gold.end]
+            if not len(tokens):
+                continue
+            span = example.predicted[tokens.min() : tokens.max() + 1]
+            start, end = words.rows(position, span)
+            if "".join(span.text.split()).lower() != "".join(gold.text.split()).lower():
+                misaligned.append(pack(start, end))
+            elif start < end:
+                starts.append(start)
+                ends.append(end)
+                indices.append(labels.index(gold.label_))
+    unlabelled |= covered(np.array(misaligned, dtype=np.int64), len(words))
+    return LabelledSpans.certain(pack(starts, ends), indices).union(), unlabelled

@@ -1,0 +1,201 @@
+"""The `rule_labeler` component."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+
+from ..corpus.lines import parse_object, read_lines
+from ..corpus.seeds import Seeds, read_seeds
+from ..errors import InputError, located
+from ..rules import Matcher, Matches, Rule, write_rules
+from ..rules.plurals import with_singulars
+from ..rules.requirements import check_annotations
+from ..words import Words
+from .annotate import add_entities, by_doc, set_span_group, to_spans
+from .scorer import SCORE_WEIGHTS
+
+_RULES_FILE = "rules.jsonl"
+
+
+@Language.factory(
+    "rule_labeler",
+    assigns=["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "spans_key": "rules",
+        "max_width": 8,
+        "annotate_ents": True,
+        "overwrite": False,
+        "scorer": {"@scorers": "spacy_tallor.entity_scorer.v1"},
+    },
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_rule_labeler(
+    nlp: Language,
+    name: str,
+    spans_key: str,
+    max_width: int,
+    annotate_ents: bool,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> "RuleLabeler":
+    return RuleLabeler(
+        nlp,
+        name,
+        spans_key=spans_key,
+        max_width=max_width,
+        annotate_ents=annotate_ents,
+        overwrite=overwrite,
+        scorer=scorer,
+    )
+
+
+class RuleLabeler(Pipe):
+    """Label spans by a majority vote of the rules that match them.
+
+    A tie goes to the label that sorts first. `doc.spans[spans_key]` gets every matched span. In
+    the group's `attrs`, "rules" lists the ids of the rules that fired on each span, and "scores"
+    the share of them that gave its label. Of spans that overlap, `doc.ents` gets the longest,
+    then the one with the higher score, then the earlier.
+
+    EXAMPLE:
+        labeler = nlp.add_pipe("rule_labeler")
+        labeler.add_rules(['PreNgram="live in" and POSTag="PROPN" -> LOC'])
+        group = nlp("She lives in Dallas.").spans["rules"]
+        print(group[0], [str(labeler[rule_id]) for rule_id in group.attrs["rules"][0]])
+    """
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str = "rule_labeler",
+        *,
+        spans_key: str,
+        max_width: int,
+        annotate_ents: bool,
+        overwrite: bool,
+        scorer: Callable | None,
+    ) -> None:
+        """
+        spans_key (str): The span group to write.
+        max_width (int): The most words in a span. A TokenString matches at any length.
+        annotate_ents (bool): Add the spans to `doc.ents`.
+        overwrite (bool): Let them replace earlier entities that they overlap.
+        """
+        self.nlp = nlp
+        self.name = name
+        self.spans_key = spans_key
+        self.max_width = int(max_width)
+        self.annotate_ents = annotate_ents
+        self.overwrite = overwrite
+        self.scorer = scorer
+        self._set_rules([])
+
+    def __len__(self) -> int:
+        return len(self._rules)
+
+    def __getitem__(self, rule_id: str) -> Rule:
+        return self._by_id[rule_id]
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return self._rules
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self._labels
+
+    def add_rules(self, rules: Seeds) -> None:
+        """Add rules from a seeds or rules file, a mapping of labels to terms, or an iterable."""
+        self._set_rules([*self._rules, *with_singulars(read_seeds(rules), self._analyse)])
+
+    def remove(self, rule_id: str) -> None:
+        if rule_id not in self._by_id:
+            raise InputError(f"{self.name} has no rule with the id {rule_id!r}.")
+        self._set_rules(rule for rule in self._rules if rule.id != rule_id)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        rules: Any = None,
+    ) -> None:
+        """Replace the rules with `rules`, if any are given, such as the path of a rules file."""
+        if rules is not None:
+            self._set_rules([])
+            self.add_rules(rules)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            self._annotate(docs)
+            yield from docs
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return self.scorer(examples, spans_key=self.spans_key, **kwargs) if self.scorer else {}
+
+    def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
+        return srsly.msgpack_dumps([rule.to_row() for rule in self._rules])
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "RuleLabeler":
+        rows: Any = srsly.msgpack_loads(bytes_data)
+        self._set_rules(map(Rule.from_row, rows))
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        write_rules(Path(path, _RULES_FILE), self._rules)
+
+    def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "RuleLabeler":
+        rules = []
+        for line in read_lines(Path(path, _RULES_FILE)):
+            if line.text.strip():
+                with located(line.place):
+                    rules.append(Rule.from_row(parse_object(line.text)))
+        self._set_rules(rules)
+        return self
+
+    def _set_rules(self, rules: Iterable[Rule]) -> None:
+        self._by_id = {rule.id: rule for rule in rules}
+        self._rules = tuple(self._by_id.values())
+        self._labels = tuple(sorted({rule.label for rule in self._rules}))
+        self._rule_labels = np.searchsorted(self._labels, [rule.label for rule in self._rules])
+        self._requirements = {need: rule for rule in self._rules for need in rule.requires}
+        self._matcher = Matcher([rule.condition for rule in self._rules], self.max_width)
+
+    def _analyse(self, terms: list[str]) -> Iterable[Doc]:
+        """Run the components before this one, if they are ready and one of them lemmatizes."""
+        pipes = [pipe for _, pipe in self.nlp.pipeline]
+        names = self.nlp.pipe_names
+        position = pipes.index(self) if self in pipes else len(pipes)
+        lemmatizes = any("token.lemma" in self.nlp.get_pipe_meta(n).assigns for n in names[:position])
+        return self.nlp.pipe(terms, disable=names[position if lemmatizes else 0 :])
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        if not self._rules:
+            raise InputError(f"{self.name} has no rules. Give it some with `add_rules`.")
+        words = Words(docs)
+        check_annotations(self._requirements.values(), words)
+        found = self._matcher(words)
+        matches = Matches.from_rows(list(found.values()))
+        voted = matches.vote(self._rule_labels[list(found)], len(self._labels))
+        ids = [self._rules[position].id for position in found]
+        fired = [sorted(ids[row] for row in rows) for rows in matches.fired.T.tolil().rows]
+        for doc, part in zip(docs, by_doc(words, voted), strict=True):
+            spans = to_spans(words, voted[part], self._labels)
+            scores = voted.scores[part].tolist()
+            set_span_group(doc, self.spans_key, spans, scores=scores, rules=fired[part])
+            if self.annotate_ents:
+                winners = to_spans(words, voted[part].longest_first(), self._labels)
+                add_entities(doc, winners, overwrite=self.overwrite)

@@ -1,0 +1,43 @@
+"""The scorer that `spacy evaluate` and `spacy train` use."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import spacy
+from spacy.training import Example
+
+from ..corpus.record import mentions_of
+from ..metrics import score_mentions
+from .gold import gold_spans, unlabelled_tokens
+
+SCORE_WEIGHTS = {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None}
+
+
+@spacy.registry.scorers("spacy_tallor.entity_scorer.v1")
+def make_entity_scorer() -> Callable[..., dict[str, Any]]:
+    return score_entities
+
+
+def score_entities(examples: Iterable[Example], *, spans_key: str, **_: Any) -> dict[str, Any]:
+    """Score `doc.ents` by offsets and label, leaving out guesses where the gold is missing."""
+    compared = []
+    for example in examples:
+        missing = unlabelled_tokens(example.reference, spans_key)
+        judged = [
+            entity
+            for entity in example.predicted.ents
+            if not (missing.any() and missing[example.alignment.x2y[entity.start : entity.end]].all())
+        ]
+        compared.append((mentions_of(judged), mentions_of(gold_spans(example.reference, spans_key))))
+    scores = score_mentions(compared)
+    per_type = {
+        label: {"p": counts.precision, "r": counts.recall, "f": counts.f1}
+        for label, counts in scores.by_label.items()
+    }
+    total = scores.total
+    return {
+        "ents_p": total.precision,
+        "ents_r": total.recall,
+        "ents_f": total.f1,
+        "ents_per_type": per_type,
+    }

@@ -1,0 +1,17 @@
+"""Logical rules: their language, matching and scoring."""
+
+from .conditions import And, Condition, Not, Or, Predicate
+from .matcher import Matcher, Matches
+from .rule import Rule, write_rules
+
+__all__ = [
+    "And",
+    "Condition",
+    "Matcher",
+    "Matches",
+    "Not",
+    "Or",
+    "Predicate",
+    "Rule",
+    "write_rules",
+]

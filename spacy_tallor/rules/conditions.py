@@ -1,0 +1,97 @@
+"""The five predicates and the three connectives. `str()` gives the one-line form."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from spacy.parts_of_speech import IDS as POS_TAGS
+
+from ..errors import InputError
+from ..words import make_key
+
+TOKEN_STRING = "TokenString"
+PRE_NGRAM = "PreNgram"
+POST_NGRAM = "PostNgram"
+POS_TAG = "POSTag"
+DEPENDENCY_REL = "DependencyRel"
+KINDS = (TOKEN_STRING, PRE_NGRAM, POST_NGRAM, POS_TAG, DEPENDENCY_REL)
+REQUIRED_ANNOTATION = {POS_TAG: "POS", DEPENDENCY_REL: "DEP"}
+GOVERNOR_SEPARATOR = "||"
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """A test of one span. Predicates that differ only in case or spacing are equal.
+
+    kind (str): One of `KINDS`.
+    value (str): The words, or the tags, to look for.
+    """
+
+    kind: str
+    value: str = field(compare=False)
+    key: str = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise InputError(f"{self.kind!r} is not a predicate. Use one of {', '.join(KINDS)}.")
+        value = " ".join(self.value.split())
+        if not value:
+            raise InputError(f"{self.kind} has an empty value.")
+        if self.kind == POS_TAG:
+            value = value.upper()
+            if unknown := [tag for tag in value.split() if tag not in POS_TAGS]:
+                raise InputError(f"{unknown[0]!r} is not a universal POS tag such as NOUN or ADJ.")
+        object.__setattr__(self, "value", value)
+        object.__setattr__(self, "key", make_key(value))
+
+    def __str__(self) -> str:
+        return f"{self.kind}={json.dumps(self.value, ensure_ascii=False)}"
+
+
+@dataclass(frozen=True)
+class Not:
+    operand: "Condition"
+
+    def __str__(self) -> str:
+        return f"not {_nested(self.operand)}"
+
+
+@dataclass(frozen=True)
+class And:
+    operands: tuple["Condition", ...]
+
+    def __str__(self) -> str:
+        return " and ".join(map(_nested, self.operands))
+
+
+@dataclass(frozen=True)
+class Or:
+    operands: tuple["Condition", ...]
+
+    def __str__(self) -> str:
+        return " or ".join(map(_nested, self.operands))
+
+
+Condition = Predicate | Not | And | Or
+
+
+def _nested(condition: Condition) -> str:
+    return f"({condition})" if isinstance(condition, And | Or) else str(condition)
+
+
+def predicates(condition: Condition) -> Iterator[Predicate]:
+    if isinstance(condition, Predicate):
+        yield condition
+    elif isinstance(condition, Not):
+        yield from predicates(condition.operand)
+    else:
+        for operand in condition.operands:
+            yield from predicates(operand)
+
+
+def fingerprint(condition: Condition) -> str:
+    """Spell a condition so that case, spacing and the order of operands make no difference."""
+    if isinstance(condition, Predicate):
+        return condition.kind + json.dumps(condition.key)
+    operands = [condition.operand] if isinstance(condition, Not) else condition.operands
+    return f"{type(condition).__name__}({','.join(sorted(map(fingerprint, operands)))})"

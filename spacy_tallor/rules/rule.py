@@ -1,0 +1,125 @@
+"""A rule, and its row in a rules file."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .conditions import (
+    REQUIRED_ANNOTATION,
+    TOKEN_STRING,
+    And,
+    Condition,
+    Not,
+    Or,
+    Predicate,
+    fingerprint,
+    predicates,
+)
+from .syntax import parse_condition, parse_rule
+
+FORMAT_VERSION = 1
+
+_DETAIL_TYPES: dict[str, Any] = {
+    "iteration": int,
+    "support": int,
+    "precision": int | float,
+    "lemmas": bool,
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """If a span meets the condition, it has the label.
+
+    iteration (int): When the rule was learned, or 0 for a seed.
+    support (int | None): How many spans it matched in the corpus.
+    precision (float | None): The share of those to which the loop gave its label. An estimate.
+    lemmas (bool): Whether it was learned from lemmas, and so needs them.
+
+    EXAMPLE:
+        >>> rule = Rule.parse('PreNgram="move to the" and POSTag="PROPN PROPN" -> LOC')
+        >>> rule.kind
+        'PreNgram and POSTag'
+    """
+
+    condition: Condition
+    label: str
+    iteration: int = field(default=0, compare=False)
+    support: int | None = field(default=None, compare=False)
+    precision: float | None = field(default=None, compare=False)
+    lemmas: bool = field(default=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.label.strip():
+            raise InputError(f"The rule {self.condition} has no label.")
+
+    def __str__(self) -> str:
+        return f"{self.condition} -> {self.label}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Rule":
+        return cls(*parse_rule(text))
+
+    @classmethod
+    def for_term(cls, term: str, label: str) -> "Rule":
+        return cls(Predicate(TOKEN_STRING, term), label)
+
+    @cached_property
+    def id(self) -> str:
+        """A name that depends only on what the rule means, so that it is the same in every run."""
+        meaning = json.dumps([fingerprint(self.condition), self.label])
+        return hashlib.sha256(meaning.encode()).hexdigest()[:12]
+
+    @property
+    def kind(self) -> str:
+        """The kinds of predicate in the rule, such as "PreNgram and POSTag"."""
+        kinds = dict.fromkeys(predicate.kind for predicate in predicates(self.condition))
+        return (" or " if isinstance(self.condition, Or) else " and ").join(kinds)
+
+    @property
+    def is_compound(self) -> bool:
+        return isinstance(self.condition, And | Or | Not)
+
+    @property
+    def requires(self) -> set[str]:
+        """The token annotations without which the rule cannot be matched."""
+        kinds = {predicate.kind for predicate in predicates(self.condition)}
+        annotations = {REQUIRED_ANNOTATION[kind] for kind in kinds & REQUIRED_ANNOTATION.keys()}
+        return annotations | {"LEMMA"} if self.lemmas else annotations
+
+    def to_row(self) -> dict[str, Any]:
+        details = {name: getattr(self, name) for name in _DETAIL_TYPES}
+        return {
+            "id": self.id,
+            "label": self.label,
+            "condition": str(self.condition),
+            **{name: value for name, value in details.items() if value is not None},
+            "version": FORMAT_VERSION,
+        }
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> "Rule":
+        if (version := row.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
+            raise InputError(
+                f"The rule has format version {version!r}, and this release reads version "
+                f"{FORMAT_VERSION}. Upgrade spacy_tallor."
+            )
+        condition, label = row.get("condition"), row.get("label")
+        if not isinstance(condition, str) or not isinstance(label, str):
+            raise InputError('A rule needs the strings "label" and "condition".')
+        details = {name: row[name] for name in _DETAIL_TYPES if row.get(name) is not None}
+        for name, value in details.items():
+            if not isinstance(value, _DETAIL_TYPES[name]):
+                raise InputError(f'{value!r} is not a valid "{name}". Correct or remove it.')
+        return cls(parse_condition(condition), label.strip(), **details)
+
+
+def write_rules(path: str | Path, rules: Iterable[Rule]) -> None:
+    """Write a rules file, with one JSON object on each line."""
+    lines = (json.dumps(rule.to_row(), ensure_ascii=False) + "\n" for rule in rules)
+    Path(path).write_text("".join(lines), encoding="utf-8")

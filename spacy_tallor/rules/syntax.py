@@ -1,0 +1,102 @@
+"""Parse the one-line form, such as `PreNgram="move to the" and POSTag="PROPN" -> LOC`."""
+
+import json
+import re
+
+from ..errors import InputError
+from .conditions import KINDS, And, Condition, Not, Or, Predicate
+
+MAX_NESTING = 50
+
+_LEXEME = re.compile(r'"(?:[^"\\]|\\.)*"|->|==?|\w+|\S')
+_KIND_BY_NAME = {kind.lower(): kind for kind in KINDS}
+_RULE_SHAPE = re.compile(rf'(?:{"|".join(KINDS)})\s*=|=\s*".*->', re.IGNORECASE)
+
+
+def looks_like_rule(text: str) -> bool:
+    return _RULE_SHAPE.search(text) is not None
+
+
+def parse_condition(text: str) -> Condition:
+    parser = _Parser(text)
+    condition = parser.disjunction(depth=0)
+    parser.expect("", "'and', 'or' or the end of the condition")
+    return condition
+
+
+def parse_rule(text: str) -> tuple[Condition, str]:
+    """Split a rule into its condition and its label."""
+    parser = _Parser(text)
+    condition = parser.disjunction(depth=0)
+    label_start = parser.column + len("->")
+    parser.expect("->", "'and', 'or' or '-> LABEL'")
+    return condition, text[label_start:].strip()
+
+
+class _Parser:
+    """Recursive descent, in which `not` binds tightest and `or` loosest."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._lexemes = _LEXEME.finditer(text)
+        self._advance()
+
+    def disjunction(self, depth: int) -> Condition:
+        operands = [self._conjunction(depth)]
+        while self._accept("or"):
+            operands.append(self._conjunction(depth))
+        return Or(tuple(operands)) if len(operands) > 1 else operands[0]
+
+    def expect(self, lexeme: str, description: str) -> None:
+        if not self._accept(lexeme):
+            raise self._error(description)
+
+    def _conjunction(self, depth: int) -> Condition:
+        operands = [self._operand(depth)]
+        while self._accept("and"):
+            operands.append(self._operand(depth))
+        return And(tuple(operands)) if len(operands) > 1 else operands[0]
+
+    def _operand(self, depth: int) -> Condition:
+        if depth > MAX_NESTING:
+            raise InputError(f"The rule nests more than {MAX_NESTING} levels deep. Split it up.")
+        if self._accept("not"):
+            return Not(self._operand(depth + 1))
+        if self._accept("("):
+            condition = self.disjunction(depth + 1)
+            self.expect(")", "')'")
+            return condition
+        return self._predicate()
+
+    def _predicate(self) -> Predicate:
+        kind = _KIND_BY_NAME.get(self._lexeme.lower())
+        if kind is None:
+            raise self._error(f"one of {', '.join(KINDS)}")
+        self._advance()
+        if not self._accept("=="):
+            self.expect("=", "'='")
+        try:
+            value = json.loads(self._lexeme, strict=False)
+        except ValueError:
+            value = None
+        if not isinstance(value, str):
+            raise self._error(r'a value in double quotes, with \" for " and \\ for \ inside it')
+        self._advance()
+        return Predicate(kind, value)
+
+    def _accept(self, lexeme: str) -> bool:
+        accepted = self._lexeme.lower() == lexeme
+        if accepted:
+            self._advance()
+        return accepted
+
+    def _advance(self) -> None:
+        match = next(self._lexemes, None)
+        self._lexeme = match.group() if match else ""
+        self.column = match.start() if match else len(self._text)
+
+    def _error(self, expected: str) -> InputError:
+        found = repr(self._lexeme[:40]) if self._lexeme else "nothing"
+        return InputError(
+            f"Expected {expected} at character {self.column + 1} of the rule, but found {found}."
+        )

@@ -1,0 +1,121 @@
+"""Sets of spans as integer arrays.
+
+A span's code packs its start and end rows into one integer, so that sorted codes are spans in
+reading order and set operations are NumPy's.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .words import Floats, Ints, Mask
+
+_END_BITS = 32
+
+
+def pack(starts: ArrayLike, ends: ArrayLike) -> Ints:
+    return np.asarray(starts, dtype=np.int64) << _END_BITS | np.asarray(ends, dtype=np.int64)
+
+
+def unpack(spans: Ints) -> tuple[Ints, Ints]:
+    return spans >> _END_BITS, spans & ((1 << _END_BITS) - 1)
+
+
+def pairs(spans: Ints) -> list[tuple[int, int]]:
+    starts, ends = unpack(spans)
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def locate(table: Ints, values: Ints) -> Ints:
+    """The position of each value in a sorted table, or -1."""
+    if not len(table):
+        return np.full(len(values), -1)
+    positions = np.minimum(table.searchsorted(values), len(table) - 1)
+    return np.where(table[positions] == values, positions, -1)
+
+
+def within_groups(groups: Ints, starts: Ints, ends: Ints) -> Ints:
+    """Pack those spans whose words exist and all lie in one run of `groups`."""
+    exist = (starts >= 0) & (ends <= len(groups))
+    starts, ends = starts[exist], ends[exist]
+    return pack(starts, ends)[groups[starts] == groups[ends - 1]]
+
+
+def enumerate_spans(groups: Ints, max_width: int) -> Ints:
+    """All spans of up to `max_width` words that stay in one run of `groups`, sorted."""
+    starts = np.repeat(np.arange(len(groups)), max_width)
+    return within_groups(groups, starts, starts + np.tile(np.arange(max_width) + 1, len(groups)))
+
+
+def covered(spans: Ints, n_words: int) -> Mask:
+    """Which words lie in some span."""
+    starts, ends = unpack(spans)
+    depth = np.bincount(starts, minlength=n_words + 1) - np.bincount(ends, minlength=n_words + 1)
+    return np.cumsum(depth)[:-1] > 0
+
+
+def count_in(spans: Ints, marked: Mask) -> Ints:
+    """How many marked words each span holds."""
+    starts, ends = unpack(spans)
+    totals = np.concatenate([[0], np.cumsum(marked)])
+    return totals[ends] - totals[starts]
+
+
+def widths(spans: Ints) -> Ints:
+    starts, ends = unpack(spans)
+    return ends - starts
+
+
+def drop_overlaps(spans: Ints, *priorities: Floats | Ints) -> Ints:
+    """The sorted positions of the spans that win against those they overlap.
+
+    A higher value of the first priority wins, then of the next, and at last the earlier span.
+    """
+    order = np.lexsort((spans, *(-priority for priority in reversed(priorities))))
+    taken: set[int] = set()
+    winners = []
+    for position, (start, end) in zip(order.tolist(), pairs(spans[order]), strict=True):
+        if taken.isdisjoint(range(start, end)):
+            taken.update(range(start, end))
+            winners.append(position)
+    return np.sort(np.array(winners, dtype=np.int64))
+
+
+@dataclass(frozen=True)
+class LabelledSpans:
+    """Spans, each with the index of its label and a score."""
+
+    spans: Ints
+    labels: Ints
+    scores: Floats
+
+    @classmethod
+    def certain(cls, spans: ArrayLike = (), labels: ArrayLike = ()) -> "LabelledSpans":
+        spans = np.asarray(spans, dtype=np.int64)
+        return cls(spans, np.asarray(labels, dtype=np.int64), np.ones(len(spans), np.float32))
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __getitem__(self, selection: Ints | Mask | slice) -> "LabelledSpans":
+        return LabelledSpans(self.spans[selection], self.labels[selection], self.scores[selection])
+
+    def moved_to(self, spans: Ints) -> "LabelledSpans":
+        return replace(self, spans=spans)
+
+    def union(self, *others: "LabelledSpans") -> "LabelledSpans":
+        """Sort the spans of several sets, with the first entry for one that occurs twice."""
+        parts = (self, *others)
+        spans, firsts = np.unique(np.concatenate([p.spans for p in parts]), return_index=True)
+        labels = np.concatenate([part.labels for part in parts])
+        scores = np.concatenate([part.scores for part in parts])
+        return LabelledSpans(spans, labels[firsts], scores[firsts])
+
+    def labels_of(self, spans: Ints) -> Ints:
+        """The label that this sorted set gives each span, or -1."""
+        return np.append(self.labels, -1)[locate(self.spans, spans)]
+
+    def longest_first(self) -> "LabelledSpans":
+        """Settle overlaps by width, then by score, then by position."""
+        return self[drop_overlaps(self.spans, widths(self.spans), self.scores)]
