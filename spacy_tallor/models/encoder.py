@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import spacy
 import torch
+from huggingface_hub.utils import enable_progress_bars
 from spacy.tokens import Doc
 from spacy_transformers.data_classes import HFObjects
+from spacy_transformers.layers.hf_shim import HFShim
 from spacy_transformers.layers.hf_wrapper import HFWrapper
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
-from thinc.api import ArgsKwargs, Model, torch2xp, xp2torch
+from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchShim, torch2xp, xp2torch
 from thinc.types import Floats2d
 from transformers import AutoConfig
 from transformers.utils import logging as hf_logging
@@ -23,9 +26,39 @@ from .windows import PieceBatch, batch_windows, cut_windows, split_pieces
 Encoder = Model[list[Doc], list[Floats2d]]
 
 
+class PacedShim(PyTorchShim):
+    """Learns at a multiple of the optimizer's rate. Adam would undo a scale on the gradient."""
+
+    learn_rate_factor = 1.0
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        # The optimizer's own `lr_scale` has no effect with RAdam.
+        rate = optimizer.learn_rate
+        optimizer.learn_rate = rate * self.learn_rate_factor
+        try:
+            super().finish_update(optimizer)
+        finally:
+            optimizer.learn_rate = rate
+
+
+class _EncoderShim(PacedShim, HFShim):
+    """Pickles for spawned workers, which the hooks that collect hidden states would prevent."""
+
+    def __getstate__(self) -> tuple[dict[str, Any], bytes]:
+        return {**vars(self), "_model": None, "_hfmodel": None}, self.to_bytes()
+
+    def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
+        vars(self).update(state[0])
+        self.from_bytes(state[1])
+
+
 @spacy.registry.architectures("spacy_tallor.WordEncoder.v1")
 def build_word_encoder(
-    name: str, layers: Sequence[int], window: int = 126, grad_factor: float = 0.0
+    name: str,
+    layers: Sequence[int],
+    window: int = 126,
+    grad_factor: float = 0.0,
+    learn_rate_factor: float = 0.03,
 ) -> Model[list[Doc], list[Floats2d]]:
     """Give each token the mean of its word pieces over some layers of an encoder.
 
@@ -33,21 +66,24 @@ def build_word_encoder(
     use. A blank token gets zeros.
 
     name (str): A Hugging Face model or a local folder. It is read only by `initialize`.
-    layers (Sequence[int]): The layers to average, from 1. One past the top means the top.
+    layers (Sequence[int]): The layers to average, from 1. Any past the top means the top.
     window (int): The most word pieces that the encoder sees at once.
-    grad_factor (float): Scales the encoder's gradient. 0 freezes it.
+    grad_factor (float): Scales the encoder's gradient. 0 freezes it, and 1 fine-tunes it.
+    learn_rate_factor (float): The encoder's learning rate, as a multiple of the optimizer's.
     """
-    if not layers or min(layers) < 0:
+    if not layers or min(layers) < 0 or max(layers) < 1:
         raise InputError("The encoder's `layers` must list at least one layer, counted from 1.")
-    wrapper = HFWrapper(
-        HFObjects(None, None, None), convert_inputs=_to_torch, convert_outputs=_pool_words
-    )
+    unloaded = HFObjects(None, None, None)
+    wrapper = HFWrapper(unloaded, convert_inputs=_to_torch, convert_outputs=_pool_words)
+    wrapper.shims[0] = shim = _EncoderShim(unloaded)
+    shim.learn_rate_factor = float(learn_rate_factor)
     wrapper.attrs["layers"] = list(layers)
     model: Encoder = Model(
         "word_encoder", _forward, init=_init, layers=[wrapper], dims={"nO": None}
     )
     # Thinc saves plain attributes with the weights, where they would override the config.
-    model.attrs["settings"] = lambda: (name, window, grad_factor)
+    # A lambda would not pickle for spawned workers.
+    model.attrs["settings"] = partial(tuple, (name, int(window), float(grad_factor)))
     return model
 
 
@@ -85,6 +121,7 @@ def _init(model: Encoder, X: Any = None, Y: Any = None) -> None:
         ) from None
     # Checkpoints may be saved in half precision, which CPUs run slowly and Thinc cannot train.
     loaded.transformer.float()
+    loaded.transformer.config.dtype = torch.float32
     wrapper.attrs["layers"] = layers
     shim: Any = wrapper.shims[0]
     shim._hfmodel, shim._model = loaded, loaded.transformer
@@ -94,12 +131,18 @@ def _init(model: Encoder, X: Any = None, Y: Any = None) -> None:
 @contextmanager
 def _quiet_loading() -> Iterator[None]:
     """Leaving layers out is intended, so spare the user a report on each unused weight."""
-    verbosity = hf_logging.get_verbosity()
+    verbosity, bars = hf_logging.get_verbosity(), hf_logging.is_progress_bar_enabled()
     hf_logging.set_verbosity_error()
+    if bars:
+        hf_logging.disable_progress_bar()
+        # That turns off the bars of downloads too, which are long enough to need one.
+        enable_progress_bars()
     try:
         yield
     finally:
         hf_logging.set_verbosity(verbosity)
+        if bars:
+            hf_logging.enable_progress_bar()
 
 
 def _forward(model: Encoder, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
@@ -110,14 +153,15 @@ def _forward(model: Encoder, docs: list[Doc], is_train: bool) -> tuple[list[Floa
     vectors = model.ops.alloc2f(sum(lengths), model.get_dim("nO"))
     backprops = []
     for batch in batch_words(model, words):
-        tokens = model.ops.asarray(words.flat_token[batch.rows])
+        tokens = model.ops.xp.asarray(words.flat_token[batch.rows])
         vectors[tokens], backprop = model.layers[0](batch, learning)
         if learning:
             backprops.append((tokens, backprop))
 
     def backprop_words(d_vectors: list[Floats2d]) -> list[Doc]:
+        gradient = model.ops.xp.concatenate(d_vectors)
         for tokens, backprop in backprops:
-            backprop(model.ops.xp.concatenate(d_vectors)[tokens] * grad_factor)
+            backprop(gradient[tokens] * grad_factor)
         return []
 
     return model.ops.xp.split(vectors, np.cumsum(lengths)[:-1].tolist()), backprop_words
@@ -138,7 +182,8 @@ def _pool_words(
 ) -> tuple[Any, Callable]:
     batch, output = batch_and_output
     layers = wrapper.attrs["layers"]
-    states = sum(output.hidden_states[layer] for layer in layers).flatten(0, 1)
+    total: Any = sum(output.hidden_states[layer] for layer in layers)
+    states = total.flatten(0, 1)
     owners = torch.as_tensor(batch.owners, device=states.device).ravel()
     owned = owners >= 0
     sums = states.new_zeros(len(batch.rows), states.shape[1])

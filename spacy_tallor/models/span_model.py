@@ -1,6 +1,7 @@
 """The Thinc model of `span_tagger`: token vectors from any layer, then a head."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -8,10 +9,13 @@ import spacy
 import torch
 from safetensors.torch import load, save
 from spacy.tokens import Doc
-from thinc.api import ArgsKwargs, Model, PyTorchShim, get_torch_default_device, torch2xp, xp2torch
+from spacy_transformers.layers import TransformerListener
+from thinc.api import ArgsKwargs, Model, get_torch_default_device, torch2xp, xp2torch
 from thinc.types import Floats2d
 
+from ..errors import InputError
 from ..words import Ints, Words
+from .encoder import PacedShim
 from .heads import HEADS, SpanHead
 from .span_batches import SpanBatch, SpanBatcher
 
@@ -26,6 +30,7 @@ def build_span_model(
     head: Literal["projection", "recurrent"] = "projection",
     width: int = 64,
     max_width: int = 8,
+    learn_rate_factor: float = 1.0,
 ) -> Model:
     """Map words and sorted spans to logits, with one column for no entity and then the labels.
 
@@ -33,20 +38,13 @@ def build_span_model(
     head (str): "projection", or the paper's slower "recurrent".
     width (int): The size of a span's hidden layer.
     max_width (int): The most words in a span.
+    learn_rate_factor (float): The head's learning rate, as a multiple of the optimizer's.
     """
-
-    def make_head(n_inputs: int, n_classes: int) -> SpanHead:
-        return HEADS[head](n_inputs, n_classes, width, max_width)
-
-    def load_head(_: Any, content: bytes, device: torch.device) -> SpanHead | None:
-        if not content:
-            return None
-        state = load(content)
-        module = make_head(len(state["center"]), len(state["output.bias"]))
-        module.load_state_dict(state)
-        return module.to(device)
-
-    shim = PyTorchShim(None, serialize_model=_save_head, deserialize_model=load_head)
+    # Closures would not pickle for spawned workers.
+    make_head = partial(HEADS[head], width=width, max_width=max_width)
+    load_head = partial(_load_head, make_head)
+    shim = PacedShim(None, serialize_model=_save_head, deserialize_model=load_head)
+    shim.learn_rate_factor = float(learn_rate_factor)
     return Model(
         "span_tagger",
         _forward,
@@ -68,6 +66,27 @@ def _save_head(head: SpanHead | None) -> bytes:
     return save({k: v.clone() for k, v in head.state_dict().items()}) if head else b""
 
 
+def _load_head(
+    make_head: Callable[[int, int], SpanHead], _: Any, content: bytes, device: torch.device
+) -> SpanHead | None:
+    if not content:
+        return None
+    state = load(content)
+    head = make_head(len(state["center"]), len(state["output.bias"]))
+    head.load_state_dict(state)
+    return head.to(device)
+
+
+def _require_upstream(model: SpanModel, docs: list[Doc]) -> None:
+    """A listener whose `transformer` did not run would predict from zeros."""
+    listens = any(isinstance(node, TransformerListener) for node in model.walk())
+    if listens and any(getattr(doc._, "trf_data", None) is None for doc in docs if len(doc)):
+        raise InputError(
+            "span_tagger listens to a `transformer` that has not run. Enable that component, or "
+            "add it before span_tagger from the same source."
+        )
+
+
 def _init(model: SpanModel, X: list[Doc] | None = None, Y: Any = None) -> None:
     tok2vec = model.get_ref("tok2vec")
     tok2vec.initialize(X=X)
@@ -79,7 +98,10 @@ def _forward(
     model: SpanModel, words_and_spans: tuple[Words, Ints], is_train: bool
 ) -> tuple[Floats2d, Callable]:
     words, spans = words_and_spans
-    ops, shim = model.ops, model.shims[0]
+    ops: Any = model.ops  # Thinc's array types refuse NumPy's as indices.
+    shim = model.shims[0]
+    if not is_train:
+        _require_upstream(model, words.docs)
     by_doc, backprop_tokens = model.get_ref("tok2vec")(words.docs, is_train)
     # A listener gives an empty Doc no width.
     vectors = ops.xp.concatenate([array for array in by_doc if len(array)])
@@ -93,7 +115,7 @@ def _forward(
         if is_train:
             steps.append((batch, scores, backprop))
 
-    def backprop_spans(d_logits: Floats2d) -> None:
+    def backprop_spans(d_logits: Any) -> None:
         d_vectors = ops.alloc2f(*vectors.shape)
         for batch, scores, backprop in steps:
             gradient = xp2torch(d_logits[batch.members])
