@@ -67,6 +67,12 @@ def widths(spans: Ints) -> Ints:
     return ends - starts
 
 
+def members(spans: Ints) -> Ints:
+    """The rows of each span, one span after another."""
+    sizes = widths(spans)
+    return np.arange(sizes.sum()) + np.repeat(unpack(spans)[1] - np.cumsum(sizes), sizes)
+
+
 def drop_overlaps(spans: Ints, *priorities: Floats | Ints) -> Ints:
     """The sorted positions of the spans that win against those they overlap.
 
@@ -111,6 +117,13 @@ class LabelledSpans:
         labels = np.concatenate([part.labels for part in parts])
         scores = np.concatenate([part.scores for part in parts])
         return LabelledSpans(spans, labels[firsts], scores[firsts])
+
+    def pooled(self, n_labels: int) -> "LabelledSpans":
+        """Sort the spans, and give one that occurs often the label whose scores sum highest."""
+        spans, positions = np.unique(self.spans, return_inverse=True)
+        sums = np.zeros((len(spans), n_labels), dtype=np.float32)
+        np.add.at(sums, (positions, self.labels), self.scores)
+        return LabelledSpans(spans, sums.argmax(axis=1), sums.max(axis=1))
 
     def labels_of(self, spans: Ints) -> Ints:
         """The label that this sorted set gives each span, or -1."""

@@ -12,6 +12,8 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
+SENTENCE_ENDS = frozenset(".!?。")
+
 
 def joint(left: str, right: str) -> str:
     """Spell a gap in a key. It counts only between two letters or digits."""
@@ -108,6 +110,12 @@ class Words:
     def sentence(self) -> Ints:
         """A number that the words of one sentence share. An unsplit Doc is one sentence."""
         return np.cumsum(self._token_column("SENT_START") == 1)[self.flat_token] + self.doc
+
+    @cached_property
+    def opens_sentence(self) -> Mask:
+        """Whether each word may owe a capital to its place: first in a line or sentence."""
+        after_stop = np.array([False] + [text in SENTENCE_ENDS for text in self.text])[:-1]
+        return self.opens_line | after_stop | (np.diff(self.sentence, prepend=-1) > 0)
 
     def spell(self, forms: Sequence[str], start: int, end: int) -> str:
         """Join one of the string columns over a span, with gaps where the text has them."""

@@ -1,19 +1,22 @@
 """Run the encoders over a corpus once, and keep the vectors in the cache."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..errors import InputError
-from ..models.encoder import Encoder, batch_words, encode_batch, hf_objects
+from ..models.encoder import Encoder, batch_words, build_word_encoder, encode_batch, hf_objects
 from ..models.windows import PieceBatch, Pieces, batch_windows, split_pieces
 from ..progress import Reporter
 from ..words import Words
 from .cache import Cache, digest
+from .settings import MASK_SLOT, TERM_SLOT, Settings
 
-TERM_SLOT = "{term}"
-MASK_SLOT = "{mask}"
+# Maps a vocabulary, and then some further spellings, to one vector for each.
+Probe = Callable[[list[str], list[str]], np.ndarray]
+
+_TOP_LAYER = 999
 
 
 class CachedEncoder:
@@ -73,3 +76,13 @@ class CachedEncoder:
         name = f"vectors-{digest(self.fingerprint, destinations, *inputs)}"
         tracked = self._reporter.track(batches, description, len(batches))
         return Cache().fetch_vectors(name, width, lambda: run(tracked))
+
+
+def load_probe(settings: Settings, reporter: Reporter) -> Probe | None:
+    """Only the vocabulary's answers are cached, so that editing a seed does not outdate them."""
+    if not (settings.likeness.enabled and settings.probe.weight):
+        return None
+    encoder = CachedEncoder(build_word_encoder(settings.probe.name, [_TOP_LAYER]), reporter)
+    ask = partial(encoder.probe_terms, template=settings.probe.template)
+    ask([], store=False)  # Fails now, and not after the encoding, if the model has no mask.
+    return lambda vocabulary, others: np.vstack([ask(vocabulary), ask(others, store=False)])

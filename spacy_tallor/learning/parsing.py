@@ -1,6 +1,6 @@
 """Load the base pipeline, and parse a corpus with it once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import spacy
@@ -11,6 +11,7 @@ from ..corpus import Record
 from ..errors import InputError
 from ..progress import Reporter
 from .cache import Cache, digest
+from .output import PIPELINE
 
 _ATTRIBUTES = ["ORTH", "LEMMA", "POS", "TAG", "HEAD", "DEP", "SENT_START"]
 _ENTITY_OUTPUTS = {"doc.ents", "doc.spans"}
@@ -21,7 +22,8 @@ def load_pipeline(source: str | Path | Language) -> Language:
     if isinstance(source, Language):
         return source
     try:
-        return spacy.load(source)
+        inner = Path(source, PIPELINE)
+        return spacy.load(inner if (inner / "meta.json").is_file() else source)
     except OSError:
         raise InputError(
             f"{source} is neither an installed spaCy pipeline nor a pipeline's folder. For one "
@@ -31,14 +33,42 @@ def load_pipeline(source: str | Path | Language) -> Language:
         raise InputError(f"Cannot load {source}: {error}") from None
 
 
+def choose_base(base: str | Path | Language | None, lang: str | None) -> Language:
+    """The given pipeline, or else the language's small one if it is installed, or a blank one."""
+    if base is not None:
+        nlp = load_pipeline(base)
+        if lang and lang.lower() != nlp.lang:
+            raise InputError(f"The base pipeline's language is {nlp.lang!r}, and not {lang!r}.")
+        return nlp
+    lang = (lang or "en").lower()
+    for name in filter(spacy.util.is_package, [f"{lang}_core_web_sm", f"{lang}_core_news_sm"]):
+        return load_pipeline(name)
+    try:
+        return spacy.blank(lang)
+    except ImportError as error:
+        reason = f"Use a code such as en or de. ({str(error).splitlines()[0]})"
+        raise InputError(f"spaCy cannot load the language {lang!r}. {reason}") from None
+
+
 def entity_pipes(base: Language) -> list[str]:
     """The components that tag entities. They never run: nothing is to be learned from them."""
     return [n for n in base.pipe_names if _ENTITY_OUTPUTS & set(base.get_pipe_meta(n).assigns)]
 
 
-def parse_corpus(records: Sequence[Record], base: Language, reporter: Reporter) -> list[Doc]:
-    """Docs with what `base` can say of their grammar. A parse that a record brings is kept."""
-    docs = [record.tokenize(base) for record in records]
+def tokenize_corpus(records: Iterable[Record], base: Language, max_words: int) -> list[Doc]:
+    docs, total = [], 0
+    for record in records:
+        docs.append(record.tokenize(base))
+        if (total := total + len(docs[-1])) > max_words:
+            raise InputError(
+                f"The corpus passes the limit of {max_words:,} words in document {len(docs):,}. "
+                "Bootstrap on a sample of it, or raise `max_words` under [loop] in a config."
+            )
+    return docs
+
+
+def parse_corpus(docs: Sequence[Doc], base: Language, reporter: Reporter) -> list[Doc]:
+    """Docs with what `base` can say of their grammar. A parse that a Doc brings is kept."""
     skipped = entity_pipes(base)
 
     def parse() -> bytes:

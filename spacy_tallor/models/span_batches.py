@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..spans import pack, unpack
+from ..spans import members, pack, unpack
 from ..words import Ints, Words
 
 N_SHAPES = 32
@@ -67,15 +67,9 @@ class SpanBatcher:
         for group in np.split(order, np.flatnonzero(np.diff(numbers)) + 1):
             firsts, lasts = self._firsts[group], self._lasts[group]
             lengths = lasts - firsts
-            rows, members = _ranges(firsts, lasts), _ranges(lows[group], highs[group])
+            rows, chosen = members(pack(firsts, lasts)), members(pack(lows[group], highs[group]))
             shifts = np.repeat(np.cumsum(lengths) - lasts, (highs - lows)[group])
-            starts, ends = unpack(spans[members])
+            starts, ends = unpack(spans[chosen])
             yield SpanBatch(
-                rows, self._shapes[rows], lengths, starts + shifts, ends + shifts, members
+                rows, self._shapes[rows], lengths, starts + shifts, ends + shifts, chosen
             )
-
-
-def _ranges(starts: Ints, ends: Ints) -> Ints:
-    """All the numbers of several ranges, one range after another."""
-    lengths = ends - starts
-    return np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)

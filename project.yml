@@ -1,0 +1,83 @@
+title: "Bootstrap an entity tagger from seeds"
+description: >
+  Learn a tagger and readable rules from unlabelled text and about 20 example names. It runs on
+  a model-written sample by default. Point the vars at your own files, as in
+  `spacy project run bootstrap . --vars.corpus mine.txt --vars.seeds seeds.tsv --vars.dev gold.jsonl`.
+
+vars:
+  corpus: "assets/sample/corpus.txt"
+  seeds: "assets/sample/seeds.tsv"
+  # Gold data for the scores. With none, run `convert` and `learn` alone.
+  dev: "assets/sample/dev.jsonl"
+  lang: "en"
+  config: "configs/project.cfg"
+  output: "training/bootstrap"
+  gpu_id: 0
+  name: "tallor"
+  version: "0.1.0"
+
+directories: ["assets", "configs", "corpus", "metrics", "packages", "training"]
+
+# BC5CDR (Li et al. 2016, public domain). Fetch it with `spacy project assets`.
+assets:
+  - dest: "assets/bc5cdr/CDR_TrainingSet.PubTator.txt"
+    url: "https://raw.githubusercontent.com/HazyResearch/ddbiolib/aca00a27af8d644c9ab66cbeda131fedfc3f3ccb/ddbiolib/datasets/data/CDR.Corpus.v010516/CDR_TrainingSet.PubTator.txt"
+    checksum: "45bb1f679d5b1a055eae3d4a9f67ac74"
+    description: "BC5CDR: 500 abstracts whose text is bootstrapped on"
+  - dest: "assets/bc5cdr/CDR_DevelopmentSet.PubTator.txt"
+    url: "https://raw.githubusercontent.com/HazyResearch/ddbiolib/aca00a27af8d644c9ab66cbeda131fedfc3f3ccb/ddbiolib/datasets/data/CDR.Corpus.v010516/CDR_DevelopmentSet.PubTator.txt"
+    checksum: "2dfda7a1dc66a5599417a9db2417084b"
+    description: "BC5CDR: 500 abstracts for tuning"
+  - dest: "assets/bc5cdr/CDR_TestSet.PubTator.txt"
+    url: "https://raw.githubusercontent.com/HazyResearch/ddbiolib/aca00a27af8d644c9ab66cbeda131fedfc3f3ccb/ddbiolib/datasets/data/CDR.Corpus.v010516/CDR_TestSet.PubTator.txt"
+    checksum: "96b142b3cc1774d7437c285a88b9694c"
+    description: "BC5CDR: 500 abstracts for published scores"
+
+workflows:
+  bootstrap:
+    - convert
+    - learn
+    - evaluate
+
+commands:
+  - name: "convert"
+    help: "Check the corpus, and write it as JSONL"
+    script:
+      - "python -m spacy_tallor convert \"${vars.corpus}\" corpus/train.jsonl"
+    deps: ["${vars.corpus}"]
+    outputs: ["corpus/train.jsonl"]
+
+  - name: "learn"
+    help: "Learn a tagger and rules from the corpus and the seeds"
+    script:
+      - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\""
+    deps: ["corpus/train.jsonl", "${vars.seeds}", "${vars.config}"]
+    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
+
+  - name: "evaluate"
+    help: "Score the tagger on the gold data"
+    script:
+      - "python -m spacy_tallor evaluate \"${vars.output}/pipeline\" \"${vars.dev}\" --output metrics/dev.json"
+    deps: ["${vars.output}/pipeline", "${vars.dev}"]
+    outputs: ["metrics/dev.json"]
+
+  - name: "fine-tune"
+    help: "Like learn, and then fine-tune the encoder on the weak labels, on the CPU"
+    script:
+      - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --fine-tune"
+    deps: ["corpus/train.jsonl", "${vars.seeds}", "${vars.config}"]
+    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
+
+  - name: "train-gpu"
+    help: "Like fine-tune, on a GPU"
+    script:
+      - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --fine-tune --gpu-id \"${vars.gpu_id}\""
+    deps: ["corpus/train.jsonl", "${vars.seeds}", "${vars.config}"]
+    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
+
+  - name: "package"
+    help: "Build a wheel of the tagger"
+    script:
+      - "python -m spacy package \"${vars.output}/pipeline\" packages --name \"${vars.name}\" --version \"${vars.version}\" --build wheel --force"
+    deps: ["${vars.output}/pipeline"]
+    outputs_no_cache: ["packages/${vars.lang}_${vars.name}-${vars.version}/dist"]

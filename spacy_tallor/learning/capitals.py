@@ -1,0 +1,38 @@
+"""What capital letters say about names in this corpus."""
+
+import numpy as np
+
+from ..spans import unpack
+from ..words import Mask
+from .terms import Terms
+
+# How far a capital is believed for a word that was only seen where any word would have one.
+_UNSEEN_CREDIT = 0.6
+_NAMED_RATE = 0.9
+
+
+class Capitals:
+    """rate (ndarray): For each term, the share of its telling mentions that have capitals.
+
+    marked (Mask): The words whose capital is not due to a sentence's start or a headline.
+    """
+
+    def __init__(self, terms: Terms) -> None:
+        words = terms.words
+        capital = np.array([text[0].isupper() for text in words.text])
+        shouted = (words.column("IS_UPPER") == 1) & (words.column("LENGTH") > 1)
+        forced = words.opens_sentence | shouted & np.roll(shouted, 1)
+        starts, ends = unpack(terms.spans)
+        written, telling = capital[starts] & capital[ends - 1], ~forced[starts]
+        n_telling = terms.total(telling)
+        self.rate = np.where(
+            n_telling > 0,
+            terms.total(written & telling) / np.maximum(n_telling, 1),
+            terms.total(written) / terms.counts * _UNSEEN_CREDIT,
+        )
+        usual = np.append(self.rate > 0.5, False)[terms.of_word]
+        self.marked = capital & (terms.of_word >= 0) & (usual | ~(forced | shouted))
+
+    def expected(self, seed_weights: np.ndarray) -> Mask:
+        """Which labels are proper names, given a weight for each term and label."""
+        return self.rate @ seed_weights > _NAMED_RATE

@@ -1,0 +1,48 @@
+"""The last finished iteration of a run, kept in the cache until the run ends."""
+
+import numpy as np
+import srsly
+from thinc.api import Model
+
+from ..rules import Rule
+from ..spans import LabelledSpans
+from .cache import Cache
+from .loop import Iteration, State
+
+_SPAN_TYPES = (np.int64, np.int64, np.float32)
+
+
+class Checkpoint:
+    def __init__(self, key: str, model: Model, *, with_encoder: bool) -> None:
+        """key (str): A digest of all that the run depends on."""
+        self._name = f"checkpoint-{key}"
+        self._parts = [model.shims[0], *([model.get_ref("tok2vec")] if with_encoder else [])]
+
+    def save(self, state: State) -> None:
+        content = {
+            "rules": [rule.to_row() for rule in state.rules],
+            "spans": [_dump(state.trusted), _dump(state.predictions)],
+            "history": [tuple(iteration) for iteration in state.history],
+            "weights": [part.to_bytes() for part in self._parts],
+        }
+        Cache().write(self._name, srsly.msgpack_dumps(content))
+
+    def load(self) -> State | None:
+        """Return the saved state, if there is one, and put its weights in the model."""
+        if (stored := Cache().read(self._name)) is None:
+            return None
+        content: dict = srsly.msgpack_loads(bytes(stored))  # type: ignore[assignment]
+        for part, weights in zip(self._parts, content["weights"], strict=True):
+            part.from_bytes(weights)
+        trusted, predictions = (
+            LabelledSpans(*map(np.array, columns, _SPAN_TYPES)) for columns in content["spans"]
+        )
+        history = [Iteration(*values) for values in content["history"]]
+        return State(list(map(Rule.from_row, content["rules"])), trusted, predictions, history)
+
+    def discard(self) -> None:
+        Cache().remove(self._name)
+
+
+def _dump(found: LabelledSpans) -> list[list]:
+    return [found.spans.tolist(), found.labels.tolist(), found.scores.tolist()]

@@ -1,0 +1,82 @@
+"""Judge each word of the vocabulary by how like the seeds of each label it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..spans import LabelledSpans
+from ..words import Floats, Ints, Mask
+from .capitals import Capitals
+from .settings import LikenessSettings
+from .term_space import unit
+from .terms import Terms
+
+K = dict(adj=0.4, pb=0.2, thc=0.1, an=0.5, it=5)
+
+
+class SeedTerms:
+    """The terms that the seeds match.
+
+    weights (ndarray): Terms by labels, with columns that sum to 1. All of a label's terms count
+        alike, however frequent, except for the mentions that its seeds leave out.
+    labels (Ints): The label of each term that the seeds match in most of its mentions, or -1.
+    """
+
+    def __init__(self, terms: Terms, matches: LabelledSpans, n_labels: int) -> None:
+        shares = np.zeros((len(terms), n_labels), dtype=np.float32)
+        ids = terms.id_of(matches.spans)
+        np.add.at(shares, (ids, matches.labels), 1 / terms.counts[ids])
+        self.weights = shares / np.maximum(shares.sum(axis=0), 1e-9)
+        self.labels = np.where(shares.max(axis=1) > 0.5, shares.argmax(axis=1), -1)
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """For each term, and for no term at index -1: its nearest label and its margin.
+
+    A margin above 0 makes the term a name. Terms that were not judged have minus infinity.
+    """
+
+    labels: Ints
+    margins: Floats
+
+    @classmethod
+    def unknown(cls, terms: Terms) -> "Likeness":
+        size = len(terms) + 1
+        return cls(np.zeros(size, np.int64), np.full(size, -np.inf, np.float32))
+
+
+def judge_heads(
+    terms: Terms,
+    heads: Ints,
+    vectors: Floats,
+    seeds: SeedTerms,
+    capitals: Capitals,
+    proper: Mask,
+    settings: LikenessSettings,
+) -> Likeness:
+    """Compare each head with the centre of each label's seeds.
+
+    Capitals limit which words can be proper names, so those labels' centres may safely move
+    towards the words that they gather. For other labels that would drift to ordinary words.
+    """
+    seeded = seeds.labels[heads]
+    eligible = ~proper | (capitals.rate[heads, None] > 0.5)
+    penalty = K["adj"] * (1 - terms.noun_rate[heads]) + settings.threshold
+    bonus = K["pb"] * terms.tag_rate("propn", "")[heads] - K["thc"]
+    anchors = seeds.weights[heads].T @ vectors
+    centres = anchors.copy()
+    for _ in range(K["it"] + 1):
+        cosines = np.where(eligible, vectors @ unit(centres).T, -np.inf)
+        labels = np.where(seeded >= 0, seeded, cosines.argmax(axis=1))
+        # A centre's length is its seeds' mean cosine with it.
+        likeness = cosines.max(axis=1) / np.linalg.norm(centres, axis=1)[labels]
+        margins = np.where(seeded >= 0, 1, likeness - penalty + bonus * proper[labels])
+        for label in np.flatnonzero(proper):
+            if (gathered := (labels == label) & (margins > 0)).any():
+                centres[label] = K["an"] * anchors[label] + (1 - K["an"]) * vectors[gathered].mean(
+                    0
+                )
+    judged = Likeness.unknown(terms)
+    judged.labels[heads], judged.margins[heads] = labels, margins
+    return judged

@@ -1,0 +1,146 @@
+"""The settings of a bootstrap. The files in `defaults` hold their values and meanings."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from confection import Config, ConfigValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+
+from ..corpus.lines import read_lines
+from ..errors import InputError
+
+TERM_SLOT = "{term}"
+MASK_SLOT = "{mask}"
+
+Overrides = str | PathLike[str] | Mapping[str, Mapping[str, Any]]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+_DEFAULTS = Path(__file__).with_name("defaults")
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class EncoderSettings(_Section):
+    name: str
+    layers: Annotated[list[PositiveInt], Field(min_length=1)]
+
+
+class ProbeSettings(_Section):
+    name: str
+    template: str
+    weight: Share
+
+    @field_validator("template")
+    @classmethod
+    def _has_both_slots(cls, template: str) -> str:
+        if not template.count(TERM_SLOT) == template.count(MASK_SLOT) == 1:
+            raise ValueError(f"it needs one {TERM_SLOT} and one {MASK_SLOT}")
+        return template
+
+
+class LikenessSettings(_Section):
+    enabled: bool
+    neighbours: PositiveInt
+    threshold: float
+    doubt: Share
+    capitals: bool
+
+
+class PhraseSettings(_Section):
+    enabled: bool
+
+
+class SelectionSettings(_Section):
+    enabled: bool
+    layers: list[PositiveInt]
+    temperature: Share
+    samples: PositiveInt
+    sample_size: PositiveInt
+
+
+class RuleSettings(_Section):
+    count: NonNegativeInt
+    growth: NonNegativeInt
+    strategy: Literal["entity", "rule", "both"]
+    confident_share: Share
+    min_precision: Share
+    min_support: PositiveInt
+
+
+class TaggerSettings(_Section):
+    head: Literal["projection", "recurrent"]
+    width: PositiveInt
+    max_width: PositiveInt
+    abbreviations: bool
+    epochs: PositiveInt
+    learn_rate: PositiveFloat
+    dropout: Share
+    noise_tolerance: Share
+
+
+class FineTuningSettings(_Section):
+    when: Literal["never", "end", "each"]
+    epochs: PositiveInt
+    learn_rate: PositiveFloat
+
+
+class LoopSettings(_Section):
+    seed: NonNegativeInt
+    max_iterations: PositiveInt
+    agreement: PositiveFloat
+    self_training: bool
+    max_words: PositiveInt
+
+
+class Settings(_Section):
+    encoder: EncoderSettings
+    probe: ProbeSettings
+    likeness: LikenessSettings
+    phrases: PhraseSettings
+    selection: SelectionSettings
+    rules: RuleSettings
+    tagger: TaggerSettings
+    fine_tuning: FineTuningSettings
+    loop: LoopSettings
+
+
+def load_settings(lang: str, *overrides: Overrides) -> Settings:
+    """The defaults for a language, overridden by each config file or nested mapping in turn."""
+    values: dict[str, dict[str, Any]] = {}
+    defaults = filter(Path.exists, [_DEFAULTS / "base.cfg", _DEFAULTS / f"{lang}.cfg"])
+    for source in [*defaults, *overrides]:
+        is_file = not isinstance(source, Mapping)
+        sections = source if isinstance(source, Mapping) else _read(Path(source))
+        for name, section in sections.items():
+            if not isinstance(section, Mapping):
+                raise InputError(f"The setting {name!r} needs a section, such as 'loop'.")
+            values.setdefault(name, {}).update(section)
+        try:
+            settings = Settings.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = ".".join(map(str, fault["loc"]))
+            reason = "there is no such setting" if "extra" in fault["type"] else fault["msg"]
+            raise InputError(f"{source if is_file else 'Settings'}: {name}: {reason}.") from None
+    return settings
+
+
+def _read(path: Path) -> Config:
+    text = "\n".join(line.text for line in read_lines(path))
+    try:
+        return Config().from_str(text)
+    except ConfigValidationError as error:
+        raise InputError(f"{path}: {' '.join(str(error).split())}") from None

@@ -1,0 +1,82 @@
+"""Vectors in which terms of one kind lie close together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from ..words import Floats, Ints
+from .terms import Terms
+
+_DIMENSIONS = 128
+_CONTEXT_WHITENING = 0.1
+_PROBE_WHITENING = 0.2
+_NEIGHBOUR_WEIGHT = 0.7
+# Comparing with the commonest words alone keeps the time linear in the vocabulary.
+_MAX_REFERENCES = 20_000
+_BLOCK_ROWS = 2048
+
+
+def unit(vectors: np.ndarray) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def blocks(length: int) -> Iterator[slice]:
+    return (slice(start, start + _BLOCK_ROWS) for start in range(0, length, _BLOCK_ROWS))
+
+
+class TermSpace:
+    """Two views of a term: its mean vector over all mentions, and the probe's answer for it.
+
+    heads (Ints): The terms that are judged by themselves: single words, and the seeds.
+    words (Floats): A short vector for each word in its context.
+    context (Floats): The first view of every term, of length 1.
+    """
+
+    def __init__(self, terms: Terms, vectors: np.ndarray, heads: Ints) -> None:
+        self.heads = heads
+        by_word = terms.averaging[heads].tocsc()
+        means = np.zeros((len(heads), vectors.shape[1]), dtype=np.float32)
+        for block in blocks(len(vectors)):
+            weights = by_word[:, block].tocsr()
+            present = np.flatnonzero(np.diff(weights.indptr))
+            means[present] += weights[present] @ _full_precision(vectors[block])
+        self.words = _project(vectors, means, _CONTEXT_WHITENING)
+        self.context = unit(terms.averaging @ self.words)
+
+    def judge(self, probed: np.ndarray | None, probe_weight: float, neighbours: int) -> Floats:
+        """Join both views of the heads, each head averaged with its nearest ones."""
+        views, weights = [self.context[self.heads]], [1.0]
+        if probed is not None:
+            views.append(unit(_project(probed, _full_precision(probed), _PROBE_WHITENING)))
+            weights = [1 - probe_weight, probe_weight]
+        nearest = find_nearest(np.hstack(views), neighbours)
+        smoothed = [unit(smooth(view, nearest, _NEIGHBOUR_WEIGHT)) for view in views]
+        return np.hstack([v * weight**0.5 for v, weight in zip(smoothed, weights, strict=True)])
+
+
+def find_nearest(vectors: Floats, count: int) -> Ints:
+    """The rows nearest to each row, itself among them."""
+    queries = torch.from_numpy(vectors)
+    references = queries[:_MAX_REFERENCES].T
+    count = min(count, references.shape[1])
+    found = [(queries[block] @ references).topk(count).indices for block in blocks(len(vectors))]
+    return torch.cat(found).numpy()
+
+
+def smooth(vectors: Floats, nearest: Ints, weight: float) -> Floats:
+    around = sum(vectors[column] for column in nearest.T) / nearest.shape[1]
+    return (1 - weight) * vectors + weight * around
+
+
+def _project(vectors: np.ndarray, sample: Floats, whitening: float) -> Floats:
+    """Keep a sample's main directions, and damp the strongest, which tell little of meaning."""
+    center = sample.mean(axis=0)
+    variances, directions = np.linalg.eigh(np.cov(sample, rowvar=False, bias=True))
+    scales = np.maximum(variances[-_DIMENSIONS:], 1e-9) ** whitening
+    basis = (directions[:, -_DIMENSIONS:] / scales).astype(np.float32)
+    return np.vstack([(_full_precision(vectors[b]) - center) @ basis for b in blocks(len(vectors))])
+
+
+def _full_precision(vectors: np.ndarray) -> Floats:
+    return vectors.astype(np.float32)

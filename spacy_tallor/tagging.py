@@ -1,0 +1,72 @@
+"""Apply a pipeline to a corpus: write its entities, or score them against gold."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import tee
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .corpus import Corpus, Record, read_corpus, read_labelled
+from .corpus.record import mentions_of
+from .errors import InputError
+from .learning.parsing import entity_pipes, load_pipeline
+from .metrics import Scores, score_mentions
+from .progress import Reporter
+
+Pipeline = str | Path | Language
+
+_BATCH_DOCS = 256
+
+
+def tag(
+    pipeline: Pipeline, texts: Corpus, *, reporter: Reporter | None = None
+) -> Iterator[dict[str, Any]]:
+    """Yield `{"text", "spans": [{"start", "end", "label", "score"}]}` for each document.
+
+    pipeline (str | Path | Language): A pipeline, its name, its folder, or a bootstrap's output.
+    texts (Corpus): The path of a corpus file, or an iterable of strings or Docs. A file's other
+        fields, such as an id, are kept, and its own spans are not.
+    """
+    if isinstance(texts, str | Path):
+        total = sum(1 for _ in read_corpus(texts))  # A fault on the last line shows at once.
+    else:
+        total = None
+    for record, doc in _annotate(pipeline, read_corpus(texts), total, reporter):
+        scores = {
+            (span.start, span.end, span.label): round(score, 4)
+            for group in doc.spans.values()
+            for span, score in zip(group, group.attrs.get("scores", ()), strict=False)
+        }
+        spans = [
+            {**mention._asdict(), "score": scores.get((entity.start, entity.end, entity.label))}
+            for entity, mention in zip(doc.ents, mentions_of(doc.ents), strict=True)
+        ]
+        yield {"text": record.text, **record.fields, "spans": spans}
+
+
+def evaluate(pipeline: Pipeline, gold: Corpus, *, reporter: Reporter | None = None) -> Scores:
+    """Score exact offsets and labels against every gold mention.
+
+    gold (Corpus): The path of a labelled corpus file, or Docs with entities.
+    """
+    records = read_labelled(gold)
+    compared, inside_tokens = [], 0
+    for record, doc in _annotate(pipeline, records, len(records), reporter):
+        mentions = set(record.mentions or ())
+        inside_tokens += sum(doc.char_span(m.start, m.end) is None for m in mentions)
+        compared.append((mentions_of(doc.ents), mentions))
+    return replace(score_mentions(compared), inside_tokens=inside_tokens)
+
+
+def _annotate(
+    pipeline: Pipeline, records: Iterable[Record], total: int | None, reporter: Reporter | None
+) -> Iterator[tuple[Record, Doc]]:
+    nlp = load_pipeline(pipeline)
+    if not entity_pipes(nlp):
+        raise InputError(f"The pipeline has no component that tags entities: {nlp.pipe_names}.")
+    records, pending = tee(records)
+    docs = nlp.pipe((record.tokenize(nlp) for record in pending), batch_size=_BATCH_DOCS)
+    return zip(records, (reporter or Reporter()).track(docs, "Tagging", total), strict=True)
