@@ -22,6 +22,7 @@ from .span_batches import SpanBatch, SpanBatcher
 SpanModel = Model[tuple[Words, Ints], Floats2d]
 
 _BATCH_WORDS = 2048
+_MIN_SAMPLE_WORDS = 100
 
 
 @spacy.registry.architectures("spacy_tallor.SpanTagger.v1")
@@ -92,6 +93,17 @@ def _init(model: SpanModel, X: list[Doc] | None = None, Y: Any = None) -> None:
     tok2vec.initialize(X=X)
     head = model.attrs["make_head"](tok2vec.get_dim("nO"), model.get_dim("nO"))
     model.shims[0]._model = head.to(get_torch_default_device())
+    words = Words(X or [])
+    if len(words) >= _MIN_SAMPLE_WORDS:
+        # A head learns much sooner from standardized vectors. A listener has only zeros as yet.
+        sample = _join(model, tok2vec.predict(words.docs))[words.flat_token]
+        if sample.any():
+            head.fit_inputs(xp2torch(sample))
+
+
+def _join(model: SpanModel, by_doc: list[Floats2d]) -> Any:
+    # A listener gives an empty Doc no width.
+    return model.ops.xp.concatenate([array for array in by_doc if len(array)])
 
 
 def _forward(
@@ -103,8 +115,7 @@ def _forward(
     if not is_train:
         _require_upstream(model, words.docs)
     by_doc, backprop_tokens = model.get_ref("tok2vec")(words.docs, is_train)
-    # A listener gives an empty Doc no width.
-    vectors = ops.xp.concatenate([array for array in by_doc if len(array)])
+    vectors = _join(model, by_doc)
     get_head(model).dropout.p = model.attrs["dropout_rate"]
     logits = ops.alloc2f(len(spans), model.get_dim("nO"))
     steps: list[tuple[SpanBatch, torch.Tensor, Callable]] = []

@@ -4,7 +4,7 @@ import spacy
 from spacy.util import fix_random_seed
 from thinc.api import Model
 
-from spacy_tallor.models.span_model import build_span_model
+from spacy_tallor.models.span_model import build_span_model, get_head
 from spacy_tallor.spans import enumerate_spans
 from spacy_tallor.words import Words
 
@@ -33,3 +33,16 @@ def test_the_gradient_of_the_token_vectors_matches_finite_differences(head, monk
         slope = ((model.predict(inputs) - logits) * weights).sum() / 0.001
         vectors[doc][token, 0] -= 0.001
         assert gradients[doc][token, 0] == pytest.approx(slope, abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("values", "center", "scale"),
+    [([3, 7] * 50, 5, 2), ([3, 7], 0, 1), ([0] * 100, 0, 1)],
+    ids=["enough words", "too few", "a listener's zeros"],
+)
+def test_initializing_standardizes_the_heads_inputs(values, center, scale):
+    vectors = [np.array(values, dtype=np.float32)[:, None]]
+    model = build_span_model(Model("given", lambda *_, **__: (vectors, None), dims={"nO": 1}))
+    model.set_dim("nO", 2)
+    model.initialize(X=[spacy.blank("en")("word " * len(values))])
+    assert (get_head(model).center.item(), get_head(model).scale.item()) == (center, scale)
