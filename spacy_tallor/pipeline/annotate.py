@@ -30,4 +30,7 @@ def add_entities(doc: Doc, spans: Sequence[Span], *, overwrite: bool) -> None:
     winners, others = (spans, doc.ents) if overwrite else (doc.ents, spans)
     taken = {i for span in winners for i in range(span.start, span.end)}
     spared = [span for span in others if taken.isdisjoint(range(span.start, span.end))]
+    # `set_ents` would leave a loser's id on its tokens, for the winner to inherit.
+    for i in taken if overwrite else ():
+        doc[i].ent_id = 0
     doc.set_ents([*winners, *spared], default="outside")

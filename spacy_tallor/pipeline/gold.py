@@ -12,8 +12,8 @@ from ..words import Mask, Words
 
 
 def gold_spans(reference: Doc, key: str) -> Sequence[Span]:
-    """The span group under `key` if it holds any, or else the entities."""
-    return list(reference.spans.get(key, ())) or reference.ents
+    """The span group under `key` if there is one, even an empty one, or else the entities."""
+    return list(reference.spans[key]) if key in reference.spans else reference.ents
 
 
 def unlabelled_tokens(reference: Doc, key: str) -> Mask:
@@ -45,7 +45,7 @@ def align_gold(
             if gold.label_ not in labels:
                 raise InputError(
                     f"The label {gold.label_!r} was not among the examples or labels that "
-                    f"span_tagger was initialized with. Initialize it again with every label."
+                    "span_tagger was initialized with. Initialize it again with every label."
                 )
             tokens = example.alignment.y2x[gold.start : gold.end]
             if not len(tokens):

@@ -18,17 +18,23 @@ def make_entity_scorer() -> Callable[..., dict[str, Any]]:
     return score_entities
 
 
-def score_entities(examples: Iterable[Example], *, spans_key: str, **_: Any) -> dict[str, Any]:
-    """Score `doc.ents` by offsets and label, leaving out guesses where the gold is missing."""
+def score_entities(
+    examples: Iterable[Example], *, spans_key: str, annotate_ents: bool = True, **_: Any
+) -> dict[str, Any]:
+    """Score `doc.ents` by offsets and label, leaving out guesses where the gold is missing.
+
+    annotate_ents (bool): False scores the span group, for a component that sets no entities.
+    """
     compared = []
     for example in examples:
         missing = unlabelled_tokens(example.reference, spans_key)
-        judged = [
-            entity
-            for entity in example.predicted.ents
-            if not (missing.any() and missing[example.alignment.x2y[entity.start : entity.end]].all())
-        ]
-        compared.append((mentions_of(judged), mentions_of(gold_spans(example.reference, spans_key))))
+        doc = example.predicted
+        guesses = doc.ents if annotate_ents else doc.spans.get(spans_key, ())
+        if missing.any():
+            sources = example.alignment.x2y
+            guesses = [s for s in guesses if not missing[sources[s.start : s.end]].all()]
+        gold = gold_spans(example.reference, spans_key)
+        compared.append((mentions_of(guesses), mentions_of(gold)))
     scores = score_mentions(compared)
     per_type = {
         label: {"p": counts.precision, "r": counts.recall, "f": counts.f1}

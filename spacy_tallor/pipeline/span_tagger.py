@@ -1,11 +1,14 @@
 """The `span_tagger` component."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -17,6 +20,7 @@ from thinc.types import Floats2d
 
 from ..abbreviations import find_abbreviations
 from ..errors import InputError
+from ..models.span_model import get_head
 from ..models.targets import UNKNOWN, decode, span_targets
 from ..spans import LabelledSpans, enumerate_spans
 from ..words import Floats, Ints, Words
@@ -110,6 +114,9 @@ class SpanTagger(TrainablePipe):
         annotate_ents (bool): Add the spans to `doc.ents`.
         overwrite (bool): Let them replace earlier entities that they overlap.
         """
+        if not 0 <= float(threshold) <= 1:
+            raise InputError(f"The `threshold` of {name} is {threshold}. Set it from 0 to 1.")
+        _make_forks_safe()
         self.vocab = vocab
         self.model = model
         self.name = name
@@ -132,7 +139,10 @@ class SpanTagger(TrainablePipe):
     def add_label(self, label: str) -> int:
         if label in self.labels:
             return 0
-        self._allow_extra_label()
+        if get_head(self.model) is not None:
+            raise InputError(
+                f"{self.name} has no output for {label!r}. Initialize it again with every label."
+            )
         self.cfg["labels"].append(label)
         self.vocab.strings.add(label)
         return 1
@@ -149,15 +159,17 @@ class SpanTagger(TrainablePipe):
         if labels is None:
             references = (example.reference for example in get_examples())
             labels = sorted({s.label_ for d in references for s in gold_spans(d, self.spans_key)})
-        for label in labels:
-            self.add_label(label)
-        if not self.labels:
+        labels = list(dict.fromkeys([*self.labels, *labels]))
+        if not labels:
             raise InputError(
-                f"{self.name} found no gold in doc.spans[{self.spans_key!r}] or in doc.ents. If "
-                "it is in another span group, set the component's `spans_key` to that name."
+                f"{self.name} found no gold in doc.spans[{self.spans_key!r}], or in doc.ents of "
+                "Docs without that group. Set the component's `spans_key` to the gold's group."
             )
-        self.model.set_dim("nO", len(self.labels) + 1)
+        self.model.set_dim("nO", len(labels) + 1, force=True)
         self.model.initialize(X=[example.predicted for example in islice(get_examples(), 10)])
+        self.cfg["labels"] = labels
+        for label in labels:
+            self.vocab.strings.add(label)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
@@ -231,7 +243,8 @@ class SpanTagger(TrainablePipe):
         return float(loss) / len(words), ops.asarray2f(gradient / len(words))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        return self.scorer(examples, spans_key=self.spans_key, **kwargs) if self.scorer else {}
+        settings = {"spans_key": self.spans_key, "annotate_ents": self.annotate_ents}
+        return self.scorer(examples, **settings | kwargs) if self.scorer else {}
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "SpanTagger":
         super().from_disk(path, exclude=[*exclude, "model"])
@@ -239,9 +252,9 @@ class SpanTagger(TrainablePipe):
         return super().from_disk(path, exclude=[*exclude, "cfg", "vocab"])
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "SpanTagger":
-        super().from_bytes(bytes_data, exclude=exclude)
+        super().from_bytes(bytes_data, exclude=[*exclude, "model"])
         self._check_version()
-        return self
+        return super().from_bytes(bytes_data, exclude=[*exclude, "cfg", "vocab"])
 
     def _check_version(self) -> None:
         if self.cfg["version"] != FORMAT_VERSION:
@@ -251,11 +264,21 @@ class SpanTagger(TrainablePipe):
             )
 
     def _require_initialized(self) -> None:
-        if not self.model.has_dim("nO"):
+        if get_head(self.model) is None:
             raise InputError(
                 f"{self.name} is untrained. Add a trained one with nlp.add_pipe('span_tagger', "
                 "source=trained), or call its `initialize` with examples and train it."
             )
+
+
+@cache
+def _make_forks_safe() -> None:
+    """A forked worker would wait for ever on the parent's OpenMP threads, which it lacks.
+
+    A hook covers a `transformer` too, which runs in the worker before this component does.
+    """
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def _split_by_tokens(docs: list[Doc]) -> Iterator[list[Doc]]:
