@@ -26,6 +26,8 @@ from .conditions import (
 )
 
 _NOTHING = np.empty(0, dtype=np.int64)
+# An empty tag would be the start of every key.
+_NO_TAG = "?"
 
 
 @dataclass(frozen=True)
@@ -169,38 +171,50 @@ def _holds_without_hits(condition: Condition) -> bool:
 def _occurrences(kind: str, keys: list[str], words: Words) -> Iterator[tuple[int, int, int]]:
     """Yield the position of a key with the start and end of a place where it stands."""
     if kind == POS_TAG:
-        yield from _scan(keys, words.pos, [True] * len(words), words)
-        return
-    lemmas = words.singular if kind == TOKEN_STRING else words.lemma
-    for forms in [lemmas] if lemmas == words.lower else [lemmas, words.lower]:
-        if kind == DEPENDENCY_REL:
+        tags = [tag or _NO_TAG for tag in words.pos]
+        yield from _scan(keys, tags, tags, [True] * len(words), words)
+    elif kind == DEPENDENCY_REL:
+        for forms in [words.lemma] if words.lemma == words.lower else [words.lemma, words.lower]:
             yield from _scan_governors(keys, forms, words)
-            continue
-        for position, start, end in _scan(keys, forms, words.spaced, words):
+    else:
+        lemmas = words.singular if kind == TOKEN_STRING else words.lemma
+        for position, start, end in _scan(keys, words.lower, lemmas, words.spaced, words):
             neighbour = {PRE_NGRAM: end, POST_NGRAM: start - 1}.get(kind, start)
             if 0 <= neighbour < len(words) and words.doc[neighbour] == words.doc[start]:
                 yield position, start, end
 
 
 def _scan(
-    keys: list[str], forms: list[str], spaced: list[bool], words: Words
+    keys: list[str], forms: list[str], others: list[str], spaced: list[bool], words: Words
 ) -> Iterator[tuple[int, int, int]]:
-    """Grow a string from each word while some key starts with it, wherever tokens are cut."""
-    first_keys = {form: _first_key(keys, form) for form in set(forms)}
+    """Grow a string from each word while some key starts with it, wherever tokens are cut.
+
+    Each word may take either of its two forms, so that "arms dealer" finds "arms dealers".
+    """
+    openers = {form for form in {*forms, *others} if _first_key(keys, form) is not None}
     doc_ends = words.doc_starts[words.doc + 1].tolist()
-    for start, text in enumerate(forms):
-        position, end = first_keys[text], start + 1
-        while position is not None:
-            if keys[position] == text:
-                yield position, start, end
-            if end == doc_ends[start]:
+    for start in range(len(words)):
+        if forms[start] not in openers and others[start] not in openers:
+            continue
+        texts = {""}
+        for row in range(start, doc_ends[start]):
+            grown = {
+                text + joint(text, form) * spaced[row] + form
+                for text in texts
+                for form in (forms[row], others[row])
+            }
+            texts = set()
+            for text in grown:
+                if (position := _first_key(keys, text)) is not None:
+                    texts.add(text)
+                    if keys[position] == text:
+                        yield position, start, row + 1
+            if not texts:
                 break
-            text += joint(text, forms[end]) + forms[end] if spaced[end] else forms[end]
-            position, end = _first_key(keys, text, position), end + 1
 
 
-def _first_key(keys: list[str], prefix: str, lowest: int = 0) -> int | None:
-    position = bisect_left(keys, prefix, lowest)
+def _first_key(keys: list[str], prefix: str) -> int | None:
+    position = bisect_left(keys, prefix)
     return position if position < len(keys) and keys[position].startswith(prefix) else None
 
 

@@ -12,11 +12,14 @@ from .rule import Rule
 def typed_term(rule: Rule) -> str | None:
     """The term of a rule that is one TokenString and was not learned."""
     condition = rule.condition
-    is_term = isinstance(condition, Predicate) and condition.kind == TOKEN_STRING
-    return condition.value if is_term and not rule.iteration else None  # type: ignore[union-attr]
+    if isinstance(condition, Predicate) and condition.kind == TOKEN_STRING and not rule.iteration:
+        return condition.value
+    return None
 
 
-def with_singulars(rules: Sequence[Rule], analyse: Callable[[list[str]], Iterable[Doc]]) -> list[Rule]:
+def with_singulars(
+    rules: Sequence[Rule], analyse: Callable[[list[str]], Iterable[Doc]]
+) -> list[Rule]:
     """Turn `TokenString="eggs"` into `TokenString="eggs" or TokenString="egg"`.
 
     analyse (Callable): Tags and lemmatizes texts, like `nlp.pipe`.

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -24,11 +24,11 @@ from .syntax import parse_condition, parse_rule
 
 FORMAT_VERSION = 1
 
-_DETAIL_TYPES: dict[str, Any] = {
-    "iteration": int,
-    "support": int,
-    "precision": int | float,
-    "lemmas": bool,
+_DETAIL_CHECKS: dict[str, Callable[[Any], bool]] = {
+    "iteration": lambda value: type(value) is int and value >= 0,
+    "support": lambda value: type(value) is int and value >= 0,
+    "precision": lambda value: type(value) in (int, float) and 0 <= value <= 1,
+    "lemmas": lambda value: type(value) is bool,
 }
 
 
@@ -55,7 +55,8 @@ class Rule:
     lemmas: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
-        if not self.label.strip():
+        object.__setattr__(self, "label", " ".join(self.label.split()))
+        if not self.label:
             raise InputError(f"The rule {self.condition} has no label.")
 
     def __str__(self) -> str:
@@ -93,7 +94,7 @@ class Rule:
         return annotations | {"LEMMA"} if self.lemmas else annotations
 
     def to_row(self) -> dict[str, Any]:
-        details = {name: getattr(self, name) for name in _DETAIL_TYPES}
+        details = {name: getattr(self, name) for name in _DETAIL_CHECKS}
         return {
             "id": self.id,
             "label": self.label,
@@ -104,7 +105,8 @@ class Rule:
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Rule":
-        if (version := row.get("version", FORMAT_VERSION)) != FORMAT_VERSION:
+        version = row.get("version", FORMAT_VERSION)
+        if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
             raise InputError(
                 f"The rule has format version {version!r}, and this release reads version "
                 f"{FORMAT_VERSION}. Upgrade spacy_tallor."
@@ -112,11 +114,11 @@ class Rule:
         condition, label = row.get("condition"), row.get("label")
         if not isinstance(condition, str) or not isinstance(label, str):
             raise InputError('A rule needs the strings "label" and "condition".')
-        details = {name: row[name] for name in _DETAIL_TYPES if row.get(name) is not None}
+        details = {name: row[name] for name in _DETAIL_CHECKS if row.get(name) is not None}
         for name, value in details.items():
-            if not isinstance(value, _DETAIL_TYPES[name]):
+            if not _DETAIL_CHECKS[name](value):
                 raise InputError(f'{value!r} is not a valid "{name}". Correct or remove it.')
-        return cls(parse_condition(condition), label.strip(), **details)
+        return cls(parse_condition(condition), label, **details)
 
 
 def write_rules(path: str | Path, rules: Iterable[Rule]) -> None:

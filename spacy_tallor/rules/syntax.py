@@ -10,7 +10,7 @@ MAX_NESTING = 50
 
 _LEXEME = re.compile(r'"(?:[^"\\]|\\.)*"|->|==?|\w+|\S')
 _KIND_BY_NAME = {kind.lower(): kind for kind in KINDS}
-_RULE_SHAPE = re.compile(rf'(?:{"|".join(KINDS)})\s*=|=\s*".*->', re.IGNORECASE)
+_RULE_SHAPE = re.compile(rf'(?:{"|".join(KINDS)})\s*[=(]|=\s*".*->', re.IGNORECASE)
 
 
 def looks_like_rule(text: str) -> bool:
@@ -30,7 +30,10 @@ def parse_rule(text: str) -> tuple[Condition, str]:
     condition = parser.disjunction(depth=0)
     label_start = parser.column + len("->")
     parser.expect("->", "'and', 'or' or '-> LABEL'")
-    return condition, text[label_start:].strip()
+    label = text[label_start:].strip()
+    if re.search(r"->|\s#", label):
+        raise InputError(f"{label!r} is not a label. Put each rule or comment on its own line.")
+    return condition, label
 
 
 class _Parser:
