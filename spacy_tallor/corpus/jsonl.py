@@ -29,6 +29,11 @@ def _to_record(row: dict[str, Any]) -> Record:
 
 def _to_mention(span: Any) -> Mention:
     match span:
-        case {"start": int(start), "end": int(end), "label": str(label)} if label.strip():
-            return Mention(start, end, label.strip())
+        case {"start": start, "end": end, "label": str(label)} if label.strip():
+            if _is_whole(start) and _is_whole(end):
+                return Mention(int(start), int(end), label.strip())
     raise InputError(f'A span needs whole numbers "start" and "end" and a "label", unlike {span}.')
+
+
+def _is_whole(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and value.is_integer())

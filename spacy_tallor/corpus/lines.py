@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,7 +29,10 @@ def read_lines(path: Path) -> Iterator[Line]:
             for number, text in enumerate(file, start=1):
                 line = Line(path, number, text.removesuffix("\n"))
                 if not _is_text(text):
-                    raise InputError(f"{line.place}: This is not UTF-8 text. Save it as UTF-8.")
+                    raise InputError(
+                        f"{line.place}: This is not UTF-8 text, or it holds a NUL character. "
+                        "Save the file as UTF-8 text."
+                    )
                 yield line
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
@@ -42,12 +46,16 @@ def _is_text(text: str) -> bool:
         return False
 
 
+def looks_like_object(text: str) -> bool:
+    return re.match(r"""\s*\[?\s*\{\s*["']""", text) is not None
+
+
 def parse_object(text: str) -> dict[str, Any]:
+    remedy = "Write one whole {...} on each line, with nothing around it."
     try:
         row = json.loads(text)
     except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", error)
-        raise InputError(f"This is not one JSON object on one line: {reason}.") from None
+        raise InputError(f"This is not JSON ({getattr(error, 'msg', error)}). {remedy}") from None
     if not isinstance(row, dict):
-        raise InputError("This is not a JSON object. Write one {...} on each line.")
+        raise InputError(f"This is not a JSON object. {remedy}")
     return row

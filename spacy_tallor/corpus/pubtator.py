@@ -8,6 +8,7 @@ from .lines import Line
 from .record import Mention, Record
 
 PASSAGE = re.compile(r"([^\s|]+)\|([ta])\|(.*)")
+_RELATION = re.compile(r"[^\t]+\t[A-Za-z_-]{3,}\t[^\t]+\t")
 
 
 def read_pubtator(lines: Iterable[Line]) -> Iterator[Record]:
@@ -24,6 +25,16 @@ def read_pubtator(lines: Iterable[Line]) -> Iterator[Record]:
 
 
 def _to_record(lines: list[Line]) -> Record:
+    # Only the offsets can tell whether blanks at the end of a title belong to the text.
+    try:
+        return _parse([line._replace(text=line.text.rstrip()) for line in lines])
+    except InputError:
+        return _parse(lines)
+
+
+def _parse(lines: list[Line]) -> Record:
+    if not PASSAGE.match(lines[0].text):
+        raise InputError(f"{lines[0].place}: Expected a PubTator title, such as 123|t|Title.")
     identifier = lines[0].text.partition("|")[0]
     passages: list[str] = []
     mentions: list[Mention] = []
@@ -33,18 +44,14 @@ def _to_record(lines: list[Line]) -> Record:
                 raise InputError(f"Expected a PubTator line that starts with {identifier}.")
             if passage := PASSAGE.match(line.text):
                 passages.append(passage[3])
-            elif not _is_relation(cells := line.text.split("\t")):
-                mentions.append(_to_mention(cells, " ".join(passages)))
+            elif not _RELATION.match(line.text):
+                mentions.append(_to_mention(line.text.split("\t"), " ".join(passages)))
     with located(lines[0].place):
         return Record(" ".join(passages), tuple(mentions), {"id": identifier})
 
 
-def _is_relation(cells: list[str]) -> bool:
-    return len(cells) >= 4 and cells[1][:1].isalpha() and not cells[2].isdecimal()
-
-
 def _to_mention(cells: list[str], text: str) -> Mention:
-    if len(cells) < 5 or not (cells[1].isdecimal() and cells[2].isdecimal()):
+    if len(cells) < 5 or not (cells[1].isdecimal() and cells[2].isdecimal() and cells[4].strip()):
         raise InputError("Expected an id, a start, an end, a text and a label, split by tabs.")
     start, end, quoted = int(cells[1]), int(cells[2]), cells[3]
     # PubTator blanks out punctuation, such as quotation marks, in the mention's own text.

@@ -11,13 +11,14 @@ from ..errors import InputError, located
 from .conll import looks_like_conll, read_conll
 from .docbin import read_docbin
 from .jsonl import read_jsonl
-from .lines import Line, read_lines
+from .lines import Line, looks_like_object, read_lines
 from .pubtator import PASSAGE, read_pubtator
 from .record import Record, as_records
 
 Corpus = str | PathLike[str] | Iterable[str | Doc | Record]
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_CONLL_SUFFIXES = {".bio", ".conll", ".iob"}
 _UNREAD_SUFFIXES = {".ann", ".conllu", ".csv", ".tsv", ".xlsx"}
 _LINES_TO_SNIFF = 20
 
@@ -28,9 +29,9 @@ def read_corpus(corpus: Corpus) -> Iterator[Record]:
     corpus (Corpus): The path of a plain text, JSONL, PubTator, CoNLL or DocBin file, or an
         iterable of strings or Docs.
     """
-    is_path = isinstance(corpus, str | PathLike)
+    records = _read_file(Path(corpus)) if isinstance(corpus, str | PathLike) else as_records(corpus)
     has_text = False
-    for record in _read_file(Path(corpus)) if is_path else as_records(corpus):  # type: ignore[arg-type]
+    for record in records:
         has_text = has_text or bool(record.text.strip())
         yield record
     if not has_text:
@@ -53,7 +54,9 @@ def _name(corpus: Corpus) -> str:
 
 
 def _read_file(path: Path) -> Iterator[Record]:
-    if not path.is_file():
+    if path.is_dir():
+        raise InputError(f"{path}: This is a folder. Give one file that holds all the documents.")
+    if not path.exists():
         raise InputError(f"{path}: There is no such file.")
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix == ".spacy":
@@ -64,16 +67,17 @@ def _read_file(path: Path) -> Iterator[Record]:
     lines = chain(opening, lines)
     if not texts:
         return iter(())
-    if suffix in _JSON_SUFFIXES or texts[0].startswith('{"'):
+    if suffix in _JSON_SUFFIXES or looks_like_object(texts[0]):
         return read_jsonl(lines)
     if any(map(PASSAGE.match, texts)):
         return read_pubtator(lines)
-    if looks_like_conll(texts):
+    if suffix in _CONLL_SUFFIXES or looks_like_conll(texts):
         return read_conll(lines)
     if suffix in _UNREAD_SUFFIXES:
         raise InputError(
             f"{path}: Cannot read a {suffix} file as a corpus. Use plain text with a document "
-            "on each line, JSONL, PubTator, CoNLL columns or a DocBin."
+            "on each line, JSONL, PubTator, a DocBin, or CoNLL columns with the word first and "
+            "the tag last, split by tabs or spaces."
         )
     return _read_text(lines)
 

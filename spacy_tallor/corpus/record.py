@@ -44,10 +44,11 @@ class Record:
             self.text.encode()
         except UnicodeEncodeError as error:
             raise InputError(f"Character {error.start + 1} of the text is not Unicode.") from None
+        # An empty mention is kept, as a sure miss, because published corpora have a few.
         for start, end, _ in self.mentions or ():
-            if not 0 <= start < end <= len(self.text):
+            if not 0 <= start <= end <= len(self.text):
                 raise InputError(
-                    f"The span from {start} to {end} is empty or lies outside its text of "
+                    f"The span from {start} to {end} is backwards or lies outside its text of "
                     f"{len(self.text)} characters."
                 )
 
