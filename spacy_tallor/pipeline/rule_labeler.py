@@ -68,7 +68,8 @@ class RuleLabeler(Pipe):
     EXAMPLE:
         labeler = nlp.add_pipe("rule_labeler")
         labeler.add_rules(['PreNgram="live in" and POSTag="PROPN" -> LOC'])
-        group = nlp("She lives in Dallas.").spans["rules"]
+        doc = nlp("She lives in Dallas.")
+        group = doc.spans["rules"]
         print(group[0], [str(labeler[rule_id]) for rule_id in group.attrs["rules"][0]])
     """
 
@@ -93,6 +94,8 @@ class RuleLabeler(Pipe):
         self.name = name
         self.spans_key = spans_key
         self.max_width = int(max_width)
+        if self.max_width < 1:
+            raise InputError(f"Set max_width of {name} to 1 or more, not {max_width}.")
         self.annotate_ents = annotate_ents
         self.overwrite = overwrite
         self.scorer = scorer
@@ -139,8 +142,12 @@ class RuleLabeler(Pipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
-            self._annotate(docs)
-            yield from docs
+            try:
+                self._annotate(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return self.scorer(examples, spans_key=self.spans_key, **kwargs) if self.scorer else {}
@@ -175,12 +182,14 @@ class RuleLabeler(Pipe):
         self._matcher = Matcher([rule.condition for rule in self._rules], self.max_width)
 
     def _analyse(self, terms: list[str]) -> Iterable[Doc]:
-        """Run the components before this one, if they are ready and one of them lemmatizes."""
-        pipes = [pipe for _, pipe in self.nlp.pipeline]
-        names = self.nlp.pipe_names
-        position = pipes.index(self) if self in pipes else len(pipes)
-        lemmatizes = any("token.lemma" in self.nlp.get_pipe_meta(n).assigns for n in names[:position])
-        return self.nlp.pipe(terms, disable=names[position if lemmatizes else 0 :])
+        """Run the pipeline as far as the last lemmatizer before this component."""
+        needed = 0
+        for count, (name, pipe) in enumerate(self.nlp.pipeline, start=1):
+            if pipe is self:
+                break
+            if "token.lemma" in self.nlp.get_pipe_meta(name).assigns:
+                needed = count
+        return self.nlp.pipe(terms, disable=self.nlp.pipe_names[needed:])
 
     def _annotate(self, docs: list[Doc]) -> None:
         if not self._rules:
