@@ -13,6 +13,8 @@ Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 SENTENCE_ENDS = frozenset(".!?。")
+# Curly quotes, and hyphens and dashes of any length, as a keyboard types them.
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2012\u2013\u2212", "''\"\"----")
 
 
 def joint(left: str, right: str) -> str:
@@ -22,7 +24,7 @@ def joint(left: str, right: str) -> str:
 
 def make_key(text: str) -> str:
     """Reduce text to the form that rules compare, in which "5 - ht" equals "5-HT"."""
-    parts = unicodedata.normalize("NFKC", text).casefold().split()
+    parts = unicodedata.normalize("NFKC", text).casefold().translate(_TYPOGRAPHY).split()
     lefts = ["", *parts]
     return "".join(joint(left, part) + part for left, part in zip(lefts, parts, strict=False))
 
@@ -95,7 +97,7 @@ class Words:
         """Whether a gap comes before each word."""
         gaps = np.ones(len(self), dtype=bool)
         gaps[1:] = (self.column("SPACY")[:-1] == 1) | (np.diff(self.flat_token) > 1)
-        return gaps.tolist()
+        return (gaps | (np.diff(self.doc, prepend=-1) > 0)).tolist()
 
     @cached_property
     def opens_line(self) -> Mask:

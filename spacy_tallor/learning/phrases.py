@@ -36,7 +36,7 @@ class Phrases:
         self._word_labels = np.where(named, likeness.labels[terms.of_word], -1)
         self._glue, content = np.append(terms.glue, False), np.append(terms.content, False)
         self._is_name = np.isin(terms.words.pos, ["propn"])
-        self._possessive = np.append(np.isin(terms.words.text, ["'s"]), False)
+        self._possessive = np.append(np.isin(terms.words.lower, ["'s"]), False)
         starts, ends = unpack(terms.spans)
         alone = ~(content | self._glue)[starts - 1], ~content[ends]
         self._completeness = [(terms.total(side) + 0.5) / (terms.counts + 1) for side in alone]

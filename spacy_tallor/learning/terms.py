@@ -115,6 +115,6 @@ def _glue(words: Words) -> Mask:
     return np.array(
         [
             text == "&" or (text in ("-", "'s") and not spaced)
-            for text, spaced in zip(words.text, words.spaced, strict=True)
+            for text, spaced in zip(words.lower, words.spaced, strict=True)
         ]
     )

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,6 +25,8 @@ from .conditions import (
     Predicate,
     predicates,
 )
+
+_Texts = tuple[str, ...]
 
 _NOTHING = np.empty(0, dtype=np.int64)
 # An empty tag would be the start of every key.
@@ -56,6 +59,18 @@ class Matches:
         return LabelledSpans(self.spans, votes.argmax(axis=1), shares)
 
 
+class _Keys(dict[str, int]):
+    """The position of each key among some predicates, which are sorted by key."""
+
+    def __init__(self, group: Sequence[Predicate]) -> None:
+        super().__init__((predicate.key, i) for i, predicate in enumerate(group))
+        self._sorted = list(self)
+
+    def has_prefix(self, text: str) -> bool:
+        position = bisect_left(self._sorted, text)
+        return position < len(self) and self._sorted[position].startswith(text)
+
+
 class Matcher:
     """Match conditions against every span of up to `max_width` words within a sentence.
 
@@ -73,7 +88,7 @@ class Matcher:
         self._by_kind: dict[str, list[Predicate]] = defaultdict(list)
         for predicate in sorted(self._users, key=lambda predicate: predicate.key):
             self._by_kind[predicate.kind].append(predicate)
-        self._keys = {kind: [p.key for p in group] for kind, group in self._by_kind.items()}
+        self._keys = {kind: _Keys(group) for kind, group in self._by_kind.items()}
 
     def __call__(self, words: Words) -> dict[int, Ints]:
         """Map the position of each condition that matches something to its sorted spans."""
@@ -168,7 +183,7 @@ def _holds_without_hits(condition: Condition) -> bool:
     return combine(map(_holds_without_hits, condition.operands))
 
 
-def _occurrences(kind: str, keys: list[str], words: Words) -> Iterator[tuple[int, int, int]]:
+def _occurrences(kind: str, keys: _Keys, words: Words) -> Iterator[tuple[int, int, int]]:
     """Yield the position of a key with the start and end of a place where it stands."""
     if kind == POS_TAG:
         tags = [tag or _NO_TAG for tag in words.pos]
@@ -185,47 +200,35 @@ def _occurrences(kind: str, keys: list[str], words: Words) -> Iterator[tuple[int
 
 
 def _scan(
-    keys: list[str], forms: list[str], others: list[str], spaced: list[bool], words: Words
+    keys: _Keys, forms: list[str], others: list[str], spaced: list[bool], words: Words
 ) -> Iterator[tuple[int, int, int]]:
     """Grow a string from each word while some key starts with it, wherever tokens are cut.
 
     Each word may take either of its two forms, so that "arms dealer" finds "arms dealers".
     """
-    openers = {form for form in {*forms, *others} if _first_key(keys, form) is not None}
+
+    @cache
+    def advance(texts: _Texts, form: str, other: str, gap: bool) -> tuple[_Texts, list[int]]:
+        grown = {text + joint(text, f) * gap + f for text in texts for f in (form, other)}
+        alive = tuple(text for text in grown if keys.has_prefix(text))
+        return alive, [keys[text] for text in alive if text in keys]
+
     doc_ends = words.doc_starts[words.doc + 1].tolist()
-    for start in range(len(words)):
-        if forms[start] not in openers and others[start] not in openers:
-            continue
-        texts = {""}
-        for row in range(start, doc_ends[start]):
-            grown = {
-                text + joint(text, form) * spaced[row] + form
-                for text in texts
-                for form in (forms[row], others[row])
-            }
-            texts = set()
-            for text in grown:
-                if (position := _first_key(keys, text)) is not None:
-                    texts.add(text)
-                    if keys[position] == text:
-                        yield position, start, row + 1
-            if not texts:
-                break
+    for start, doc_end in enumerate(doc_ends):
+        texts: _Texts = ("",)
+        row = start
+        while texts and row < doc_end:
+            texts, complete = advance(texts, forms[row], others[row], spaced[row])
+            row += 1
+            for position in complete:
+                yield position, start, row
 
 
-def _first_key(keys: list[str], prefix: str) -> int | None:
-    position = bisect_left(keys, prefix)
-    return position if position < len(keys) and keys[position].startswith(prefix) else None
-
-
-def _scan_governors(
-    keys: list[str], forms: list[str], words: Words
-) -> Iterator[tuple[int, int, int]]:
+def _scan_governors(keys: _Keys, forms: list[str], words: Words) -> Iterator[tuple[int, int, int]]:
     for row in range(len(words)):
         for chain in governor_chains(words, forms, row):
-            position = _first_key(keys, chain)
-            if position is not None and keys[position] == chain:
-                yield position, row, row + 1
+            if chain in keys:
+                yield keys[chain], row, row + 1
 
 
 def governor_chains(words: Words, forms: list[str], row: int) -> Iterator[str]:
