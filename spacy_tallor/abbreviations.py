@@ -1,61 +1,85 @@
 """Find abbreviations that a document defines, as in "acute renal failure (ARF)"."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from .spans import LabelledSpans, covered, pack, unpack, widths
+from .spans import LabelledSpans, count_in, covered, pack, unpack, widths
 from .words import Ints, Words
 
 _MAX_CHARACTERS = 10
+_MAX_WORDS = 5
+_MAX_DEFINITIONS = 5
 
 
 class Abbreviations(NamedTuple):
-    """For each use of a defined short form, its row and the span of its long form."""
+    """The uses of short forms, each paired with every definition that bears on it.
+
+    uses (Ints): The span of the short form.
+    ends (Ints): The row at which the long form ends.
+    """
 
     uses: Ints
-    long_forms: Ints
+    ends: Ints
 
     def spread(self, entities: LabelledSpans, n_words: int) -> LabelledSpans:
-        """Make each short form an entity just if one ends its long form, with that label."""
-        _, ends = unpack(entities.spans)
+        """Make a short form an entity just if entities end most of its long forms."""
         ending_at = np.full(n_words + 1, -1)
-        ending_at[ends] = np.arange(len(ends))
-        sources = ending_at[unpack(self.long_forms)[1]]
-        in_longer_name = covered(entities.spans[widths(entities.spans) > 1], n_words)
-        adopted = (sources >= 0) & ~in_longer_name[self.uses]
-        uses = pack(self.uses, self.uses + 1)
-        others = entities[~np.isin(entities.spans, uses)]
-        return others.union(entities[sources[adopted]].moved_to(uses[adopted]))
+        ending_at[unpack(entities.spans)[1]] = np.arange(len(entities))
+        sources = ending_at[self.ends]
+        uses, groups, counts = np.unique(self.uses, return_inverse=True, return_counts=True)
+        adopted = (sources >= 0) & (2 * np.bincount(groups, sources >= 0) >= counts)[groups]
+        others = entities[count_in(entities.spans, covered(uses, n_words)) < widths(entities.spans)]
+        adopted &= count_in(self.uses, covered(others.spans, n_words)) == 0
+        return others.union(entities[sources[adopted]].moved_to(self.uses[adopted])).longest_first()
 
 
-def find_abbreviations(words: Words) -> Abbreviations:
+def find_abbreviations(words: Words, *, across_docs: bool = False) -> Abbreviations:
+    """across_docs (bool): Read a short form that its Doc does not define as other Docs do."""
+    definitions: dict[tuple[str, ...], dict[int, int]] = defaultdict(dict)
+    for start, end in _bracketed(words):
+        if _has_long_form(words, start, end):
+            definitions[tuple(words.text[start:end])].setdefault(words.doc[start], start - 1)
+    openers = {short[0] for short in definitions}
+    found = []
+    for start in (row for row, text in enumerate(words.text) if text in openers):
+        doc = words.doc[start]
+        for end in range(min(start + _MAX_WORDS, words.doc_starts[doc + 1]), start, -1):
+            if known := definitions.get(tuple(words.text[start:end])):
+                elsewhere = islice(known.values(), _MAX_DEFINITIONS * across_docs)
+                found += [
+                    (start, end, row) for row in ([known[doc]] if doc in known else elsewhere)
+                ]
+    starts, ends, long_ends = np.array(found, dtype=np.int64).reshape(-1, 3).T
+    return Abbreviations(pack(starts, ends), long_ends)
+
+
+def _bracketed(words: Words) -> Iterator[tuple[int, int]]:
+    """The short strings with capitals, and no gap, that open a bracket: "(ARF)", "(5-HT; "."""
     text = words.text
-    definitions: dict[tuple[int, str], tuple[int, int]] = {}
-    for row in (i for i in range(2, len(text) - 1) if text[i - 1] == "(" and text[i + 1] in "),;"):
-        if _is_short_form(text[row]) and (start := _long_form_start(words, row)) is not None:
-            definitions.setdefault((words.doc[row], text[row]), (start, row - 1))
-    short_forms = {short for _, short in definitions}
-    found = {}
-    for row in (i for i, word in enumerate(text) if word in short_forms):
-        if long_form := definitions.get((words.doc[row], text[row])):
-            found[row] = long_form
-    starts, ends = np.array(list(found.values()), dtype=np.int64).reshape(-1, 2).T
-    return Abbreviations(np.array(list(found), dtype=np.int64), pack(starts, ends))
+    for start in (row + 1 for row in range(1, len(text)) if text[row] == "("):
+        for end in range(start + 1, min(start + _MAX_WORDS + 1, len(text))):
+            if text[end] in (")", ",", ";"):
+                short = "".join(text[start:end])
+                capitals = sum(map(str.isupper, short))
+                if 2 <= len(short) <= _MAX_CHARACTERS and capitals >= 1 + (len(short) > 3):
+                    yield start, end
+                break
+            if words.spaced[end]:
+                break
 
 
-def _is_short_form(text: str) -> bool:
-    capitals = sum(map(str.isupper, text))
-    return 2 <= len(text) <= _MAX_CHARACTERS and capitals >= (1 if len(text) <= 3 else 2)
-
-
-def _long_form_start(words: Words, row: int) -> int | None:
-    """The shortest run before the bracket that starts like the short form and holds its letters."""
-    letters = [character for character in words.lower[row] if character.isalnum()]
+def _has_long_form(words: Words, start: int, end: int) -> bool:
+    """Whether a run before the bracket starts like the short form and holds its letters."""
+    letters = [character for character in "".join(words.lower[start:end]) if character.isalnum()]
     reach = min(len(letters) + 5, 2 * len(letters)) + 2
-    for start in range(row - 2, max(row - 2 - reach, words.doc_starts[words.doc[row]] - 1), -1):
-        long_form = "".join(words.lower[start : row - 1])
+    lowest = max(start - 1 - reach, words.doc_starts[words.doc[start]])
+    for first in range(lowest, start - 1):
+        long_form = "".join(words.lower[first : start - 1])
         remaining = iter(long_form)
         if long_form[:1] == "".join(letters[:1]) and all(c in remaining for c in letters):
-            return start
-    return None
+            return True
+    return False

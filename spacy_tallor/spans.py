@@ -123,6 +123,9 @@ class LabelledSpans:
         spans, positions = np.unique(self.spans, return_inverse=True)
         sums = np.zeros((len(spans), n_labels), dtype=np.float32)
         np.add.at(sums, (positions, self.labels), self.scores)
+        offered = np.zeros(sums.shape, dtype=bool)
+        offered[positions, self.labels] = True
+        sums[~offered] = -np.inf
         return LabelledSpans(spans, sums.argmax(axis=1), sums.max(axis=1))
 
     def labels_of(self, spans: Ints) -> Ints:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..spans import unpack
+from ..spans import covered, unpack, widths
 from ..words import Mask
 from .terms import Terms
 
@@ -30,8 +30,11 @@ class Capitals:
             terms.total(written & telling) / np.maximum(n_telling, 1),
             terms.total(written) / terms.counts * _UNSEEN_CREDIT,
         )
-        usual = np.append(self.rate > 0.5, False)[terms.of_word]
-        self.marked = capital & (terms.of_word >= 0) & (usual | ~(forced | shouted))
+        # "NEW" in a headline is marked by "New York", though "new" alone is usually small.
+        proven = (self.rate > 0.5) & ((n_telling > 0) | (widths(terms.examples) == 1))
+        usual = covered(terms.spans[proven[terms.ids]], len(words))
+        function_word = forced & (words.column("IS_STOP") == 1)
+        self.marked = capital & terms.content & ~function_word & (usual | ~(forced | shouted))
 
     def expected(self, seed_weights: np.ndarray) -> Mask:
         """Which labels are proper names, given a weight for each term and label."""

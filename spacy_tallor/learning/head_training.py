@@ -37,12 +37,8 @@ class HeadTrainer:
     def fit_inputs(self) -> None:
         self.head.fit_inputs(self._tensor(self.vectors[:: len(self.vectors) // _SAMPLE_WORDS + 1]))
 
-    def fit(self, targets: Ints, rates: Floats, rng: np.random.Generator, *, fresh: bool) -> None:
-        """Train on each candidate's class, sampled at its rate in each epoch.
-
-        fresh (bool): The head is untrained. Tolerance of noise then waits for one epoch, since it
-            would take every rare class for noise.
-        """
+    def fit(self, targets: Ints, rates: Floats, rng: np.random.Generator) -> None:
+        """Train on each candidate's class, sampled at its rate in each epoch."""
         settings, n_words = self._settings, len(self.vectors)
         size = np.clip(n_words * settings.epochs // _MIN_STEPS, _MIN_BATCH_WORDS, _MAX_BATCH_WORDS)
         epochs = max(settings.epochs, _MIN_STEPS // (n_words // size + 1))
@@ -56,11 +52,10 @@ class HeadTrainer:
             for step, batch in enumerate(batches):
                 progress = (epoch + (step + 0.5) / len(batches)) / epochs
                 optimizer.param_groups[0]["lr"] = settings.learn_rate * one_cycle(progress)
-                tolerance = 0 if fresh and progress < 0.5 else settings.noise_tolerance
                 optimizer.zero_grad()
-                tolerant_loss(
-                    self._logits(batch), targets[chosen[batch.members]], tolerance
-                ).backward()
+                logits = self._logits(batch)
+                classes = torch.as_tensor(targets[chosen[batch.members]], device=logits.device)
+                torch.nn.functional.cross_entropy(logits, classes).backward()
                 torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRADIENT)
                 optimizer.step()
 
@@ -81,10 +76,3 @@ class HeadTrainer:
 def one_cycle(progress: float) -> float:
     """A factor that rises to 1 in the first tenth of a run, and falls to 0 at its end."""
     return min(progress / 0.1, (1 - progress) / 0.9)
-
-
-def tolerant_loss(logits: Tensor, targets: Ints, tolerance: float) -> Tensor:
-    """Generalised cross-entropy, which learns little from a label that it finds unlikely."""
-    classes = torch.as_tensor(targets, device=logits.device)
-    losses = torch.nn.functional.cross_entropy(logits, classes, reduction="none")
-    return ((1 - torch.exp(-tolerance * losses)) / tolerance if tolerance else losses).mean()

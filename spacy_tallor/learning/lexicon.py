@@ -1,22 +1,31 @@
 """What the corpus as a whole says about its terms, before any tagger is trained."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..spans import LabelledSpans
-from ..words import Words
+from ..abbreviations import find_abbreviations
+from ..spans import LabelledSpans, count_in, covered, unpack
+from ..words import Mask, Words
 from .capitals import Capitals
 from .encoding import Probe
 from .likeness import Likeness, SeedTerms, judge_heads
+from .name_graph import judge_names
+from .name_habits import generality, read_initials
 from .phrases import Phrases
 from .settings import Settings
 from .term_space import TermSpace
 from .terms import Terms
 
+# How far below the threshold a word may be and still be looked at again in the graph of names.
+_REACH = 0.3
+
 
 class Lexicon:
-    """terms (Terms): The corpus's noun phrases and their parts.
+    """The corpus's terms, and which of them are like the seeds.
 
-    names (LabelledSpans): The phrases around the words that are like the seeds.
+    terms (Terms): The noun phrases and their parts.
+    names (LabelledSpans): The phrases that are like the seeds, with their margins as scores.
     doubtful (Mask): The words that may be in a name, and so must not be taught as negatives.
     """
 
@@ -29,24 +38,61 @@ class Lexicon:
         probe: Probe | None,
         settings: Settings,
     ) -> None:
+        """matches (LabelledSpans): What the seeds match."""
+        self._settings = settings
         self.terms = terms = Terms(words, matches.spans)
-        seeds = SeedTerms(terms, matches, n_labels)
+        self._seeds = seeds = SeedTerms(terms, matches, n_labels)
+        self._capitals = capitals = Capitals(terms)
+        self._proper = proper = capitals.expected(seeds.weights) & settings.likeness.capitals
+        self._allowed = ~proper | (capitals.rate[:, None] > 0.5)
         extra = [t for t in np.unique(terms.id_of(matches.spans)) if t not in terms.vocabulary]
         heads = np.array([*terms.vocabulary, *extra], dtype=np.int64)
-        space = TermSpace(terms, vectors, heads)
-        capitals = Capitals(terms)
-        proper = capitals.expected(seeds.weights) & settings.likeness.capitals
+        spellings = list(terms.vocabulary.values()), [terms.spell(term) for term in extra]
+        space = TermSpace(terms, vectors, heads, probe(*spellings) if probe else None)
         likeness = Likeness.unknown(terms)
-        self.doubtful = terms.nominal
         if settings.likeness.enabled:
-            spellings = list(terms.vocabulary.values()), [terms.spell(term) for term in extra]
-            probed = probe(*spellings) if probe else None
-            judged = space.judge(probed, settings.probe.weight, settings.likeness.neighbours)
-            likeness = judge_heads(terms, heads, judged, seeds, capitals, proper, settings.likeness)
-            self.doubtful = likeness.margins[terms.of_word] > -settings.likeness.doubt
-        phrases = Phrases(terms, space, seeds, likeness, capitals, proper)
-        self.widen = phrases.widen if settings.phrases.enabled else lambda found: found
+            likeness = judge_heads(terms, space, seeds, self._allowed, proper, settings)
+        self._phrases = Phrases(terms, space, seeds, likeness, capitals, proper)
+        self.names, self.doubtful = LabelledSpans.certain(), terms.nominal
+        if settings.likeness.enabled:
+            judged = self._judge(self._candidates(likeness), space)
+            self.names = judged[judged.scores > 0]
+            self.doubtful = self._find_doubtful(judged)
+
+    def widen(self, matches: LabelledSpans) -> LabelledSpans:
+        """Move each match to the phrase that it is part of. The result is in the same order."""
+        return self._phrases.widen(matches) if self._settings.phrases.enabled else matches
+
+    def _candidates(self, likeness: Likeness) -> LabelledSpans:
+        """The phrases around likely words, and then those around the others that are in reach."""
+        terms = self.terms
         found = LabelledSpans(terms.spans, likeness.labels[terms.ids], likeness.margins[terms.ids])
-        found = found[found.scores > 0]
-        found = found[~proper[found.labels] | capitals.marked[found.spans >> 32]]
-        self.names = self.widen(found).pooled(n_labels).longest_first()
+        marked = self._capitals.marked[unpack(found.spans)[0]] & np.isfinite(found.scores)
+        found = found[np.where(self._proper[found.labels], marked, found.scores > -_REACH)]
+        candidates = LabelledSpans.certain()
+        for part in (found[found.scores > 0], found[found.scores <= 0]):
+            widened = self.widen(part).pooled(len(self._proper))
+            free = count_in(widened.spans, covered(candidates.spans, len(terms.words))) == 0
+            candidates = candidates.union(widened[free].longest_first())
+        return candidates
+
+    def _judge(self, names: LabelledSpans, space: TermSpace) -> LabelledSpans:
+        terms, seeds, settings = self.terms, self._seeds, self._settings.likeness
+        if settings.graph:
+            names = judge_names(names, self._allowed, terms, space, seeds)
+        if settings.habits:
+            penalties = generality(terms, seeds) * ~self._proper
+            scores = names.scores - penalties[terms.id_of(names.spans), names.labels]
+            names = read_initials(replace(names, scores=scores), self._proper, terms)
+        return names
+
+    def _find_doubtful(self, judged: LabelledSpans) -> Mask:
+        """Near misses, and short forms that are never defined, whose spelling tells nothing."""
+        words, doubt = self.terms.words, self._settings.likeness.doubt
+        near = covered(judged.spans[judged.scores > -doubt], len(words))
+        if not doubt:
+            return near
+        acronym = np.array([sum(map(str.isupper, text)) > 1 for text in words.text])
+        symbol = self._capitals.marked & (words.column("LENGTH") <= 3)
+        defined = covered(find_abbreviations(words, across_docs=True).uses, len(words))
+        return near | (acronym | symbol) & self.terms.content & ~defined

@@ -6,12 +6,15 @@ import numpy as np
 
 from ..spans import LabelledSpans
 from ..words import Floats, Ints, Mask
-from .capitals import Capitals
-from .settings import LikenessSettings
-from .term_space import unit
+from .settings import Settings
+from .term_space import TermSpace, unit
 from .terms import Terms
 
-K = dict(adj=0.4, pb=0.2, thc=0.1, an=0.5, it=5)
+_NOT_NOUN_PENALTY = 0.4
+# A centre that has moved is near more words, so a proper name needs more, unless tagged as one.
+_PROPER_PENALTY = 0.1
+_PROPN_BONUS = 0.2
+_ROUNDS = 6
 
 
 class SeedTerms:
@@ -48,35 +51,37 @@ class Likeness:
 
 def judge_heads(
     terms: Terms,
-    heads: Ints,
-    vectors: Floats,
+    space: TermSpace,
     seeds: SeedTerms,
-    capitals: Capitals,
+    allowed: Mask,
     proper: Mask,
-    settings: LikenessSettings,
+    settings: Settings,
 ) -> Likeness:
     """Compare each head with the centre of each label's seeds.
 
     Capitals limit which words can be proper names, so those labels' centres may safely move
     towards the words that they gather. For other labels that would drift to ordinary words.
+
+    allowed (Mask): Terms by labels: which labels each may have.
+    proper (Mask): The labels whose names are written with capitals.
     """
+    heads, probe = space.heads, settings.probe
+    probe_weight = probe.proper_weight if proper.any() else probe.weight
+    vectors = space.judge(probe_weight, settings.likeness.neighbours)
     seeded = seeds.labels[heads]
-    eligible = ~proper | (capitals.rate[heads, None] > 0.5)
-    penalty = K["adj"] * (1 - terms.noun_rate[heads]) + settings.threshold
-    bonus = K["pb"] * terms.tag_rate("propn", "")[heads] - K["thc"]
+    needed = settings.likeness.threshold + _NOT_NOUN_PENALTY * (1 - terms.noun_rate[heads])
+    as_proper = _PROPN_BONUS * terms.tag_rate("propn")[heads] - _PROPER_PENALTY
     anchors = seeds.weights[heads].T @ vectors
     centres = anchors.copy()
-    for _ in range(K["it"] + 1):
-        cosines = np.where(eligible, vectors @ unit(centres).T, -np.inf)
+    for _ in range(_ROUNDS):
+        cosines = np.where(allowed[heads], vectors @ unit(centres).T, -np.inf)
         labels = np.where(seeded >= 0, seeded, cosines.argmax(axis=1))
         # A centre's length is its seeds' mean cosine with it.
-        likeness = cosines.max(axis=1) / np.linalg.norm(centres, axis=1)[labels]
-        margins = np.where(seeded >= 0, 1, likeness - penalty + bonus * proper[labels])
+        likeness = cosines.max(axis=1) / np.linalg.norm(centres, axis=1).clip(min=1e-9)[labels]
+        margins = np.where(seeded >= 0, 1, likeness - needed + as_proper * proper[labels])
         for label in np.flatnonzero(proper):
             if (gathered := (labels == label) & (margins > 0)).any():
-                centres[label] = K["an"] * anchors[label] + (1 - K["an"]) * vectors[gathered].mean(
-                    0
-                )
+                centres[label] = (anchors[label] + vectors[gathered].mean(axis=0)) / 2
     judged = Likeness.unknown(terms)
     judged.labels[heads], judged.margins[heads] = labels, margins
     return judged

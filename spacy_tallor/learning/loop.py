@@ -75,6 +75,7 @@ class Loop:
         self._tagger, self._index, self._lexicon = tagger, index, lexicon
         self._settings, self._reporter = settings, reporter
         self._words = index.words
+        self._abbreviations = find_abbreviations(self._words, across_docs=True)
         self._selection_vectors = selection_vectors
         self._selection_center = selection_vectors.mean(axis=0, dtype=np.float32)
         candidates = tagger.candidates(self._words)
@@ -111,7 +112,7 @@ class Loop:
             self._fine_tune(self._weak_labels(state.trusted), self._seed(0))
 
     def _seed(self, number: int) -> np.random.Generator:
-        """Each iteration has its own randomness, so that a resumed run ends like an unbroken one."""
+        """Each iteration has its own randomness, so a resumed run ends like an unbroken one."""
         rng = np.random.default_rng([self._settings.loop.seed, number])
         torch.manual_seed(int(rng.integers(2**32)))
         return rng
@@ -139,7 +140,7 @@ class Loop:
         labelled = trusted.union(self._lexicon.names).longest_first()
         if not self._settings.tagger.abbreviations:
             return labelled
-        return find_abbreviations(self._words).spread(labelled, len(self._words))
+        return self._abbreviations.spread(labelled, len(self._words))
 
     def _train(
         self, labelled: LabelledSpans, rng: np.random.Generator, *, fresh: bool
@@ -147,9 +148,7 @@ class Loop:
         trainer = self._trainer
         tuning = self._settings.fine_tuning.when == "each"
         if fresh or not tuning:
-            trainer.fit(
-                *weak_targets(trainer.candidates, labelled, self._lexicon), rng, fresh=fresh
-            )
+            trainer.fit(*weak_targets(trainer.candidates, labelled, self._lexicon), rng)
         if tuning:
             self._fine_tune(labelled, rng)
             encoder = CachedEncoder(self._tagger.model.get_ref("tok2vec"), self._reporter)

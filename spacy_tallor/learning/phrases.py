@@ -9,8 +9,10 @@ from .likeness import Likeness, SeedTerms
 from .term_space import TermSpace, unit
 from .terms import Terms
 
-K = dict(dC=4, free=4, sim=2, n=0.5, bl=-0.5, br=-2, oth=2, cb=-1, cr=0, cp=2, cpr=3, cs=3, co=2)
 _LEFT, _RIGHT = 0, 1
+# For each side. A word on the right is a new head, and more often makes another kind of thing.
+_PRIOR = (-0.9, -1.9)
+_PROPER_PRIOR = (-2, -0.5)
 
 
 class Phrases:
@@ -34,12 +36,13 @@ class Phrases:
         self._likeness = space.context @ centres.T / np.maximum((centres**2).sum(axis=1), 1e-9)
         named = likeness.margins[terms.of_word] > 0
         self._word_labels = np.where(named, likeness.labels[terms.of_word], -1)
-        self._glue, content = np.append(terms.glue, False), np.append(terms.content, False)
+        self._glue = np.append(terms.glue, False)
         self._is_name = np.isin(terms.words.pos, ["propn"])
+        self._is_designator = np.array([len(t) <= 2 and not t.islower() for t in terms.words.text])
         self._possessive = np.append(np.isin(terms.words.lower, ["'s"]), False)
-        starts, ends = unpack(terms.spans)
-        alone = ~(content | self._glue)[starts - 1], ~content[ends]
-        self._completeness = [(terms.total(side) + 0.5) / (terms.counts + 1) for side in alone]
+        self._completeness = [
+            (terms.total(side) + 0.5) / (terms.counts + 1) for side in terms.phrase_edges
+        ]
 
     def widen(self, matches: LabelledSpans) -> LabelledSpans:
         """Move each match to its phrase. The result is in the same order."""
@@ -83,20 +86,17 @@ class Phrases:
         vectors = self._space.words
         same = self._word_labels[added] == labels
         other = (self._word_labels[added] >= 0) & ~same
+        cosines = (unit(vectors[edge]) * unit(vectors[added])).sum(axis=1)
         evidence = (
-            K["dC"] * (self._likeness[whole, labels] - self._likeness[part, labels])
-            + K["free"] * (0.5 - self._completeness[side][part])
-            + K["sim"] * ((unit(vectors[edge]) * unit(vectors[added])).sum(axis=1) - 0.2)
-            + K["n"] * np.minimum(np.log(self._terms.counts[whole]), 2)
-            + (K["bl"], K["br"])[side]
-            - K["oth"] * other
+            _PRIOR[side]
+            + 0.5 * np.minimum(np.log(self._terms.counts[whole]), 2)  # Popularity
+            + 2 * cosines  # Concordance
+            + 4 * (0.5 - self._completeness[side][part])
+            + 4 * (self._likeness[whole, labels] - self._likeness[part, labels])
+            # Prefixes, as in "beta-carotene", and designators, as in "vitamin C".
+            + 3 * (added != beside if side == _LEFT else self._is_designator[added])
         )
-        as_name = (
-            evidence
-            + (K["cb"], K["cr"])[side]
-            + (K["cp"], K["cpr"])[side] * self._is_name[added]
-            + K["cs"] * same
-            + K["co"] * other
-        )
+        as_common = evidence - 2 * other
+        as_proper = evidence + _PROPER_PRIOR[side] + 3 * same + (2 + side) * self._is_name[added]
         may_join = self._capitals.marked[added] & ~self._possessive[beside]
-        return np.where(self._proper[labels], np.where(may_join, as_name, -1), evidence)
+        return np.where(self._proper[labels], np.where(may_join, as_proper, -1), as_common)

@@ -42,6 +42,7 @@ class ProbeSettings(_Section):
     name: str
     template: str
     weight: Share
+    proper_weight: Share
 
     @field_validator("template")
     @classmethod
@@ -57,6 +58,8 @@ class LikenessSettings(_Section):
     threshold: float
     doubt: Share
     capitals: bool
+    graph: bool
+    habits: bool
 
 
 class PhraseSettings(_Section):
@@ -88,7 +91,6 @@ class TaggerSettings(_Section):
     epochs: PositiveInt
     learn_rate: PositiveFloat
     dropout: Share
-    noise_tolerance: Share
 
 
 class FineTuningSettings(_Section):

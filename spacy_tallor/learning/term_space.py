@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 
 from ..words import Floats, Ints
-from .terms import Terms
+from .terms import Terms, averaging
 
 _DIMENSIONS = 128
 _CONTEXT_WHITENING = 0.1
@@ -33,22 +34,34 @@ class TermSpace:
     context (Floats): The first view of every term, of length 1.
     """
 
-    def __init__(self, terms: Terms, vectors: np.ndarray, heads: Ints) -> None:
+    def __init__(
+        self, terms: Terms, vectors: np.ndarray, heads: Ints, probed: np.ndarray | None
+    ) -> None:
         self.heads = heads
-        by_word = terms.averaging[heads].tocsc()
+        by_term = averaging(terms.spans, terms.ids, len(vectors))
+        by_head = by_term[heads].tocsc()
         means = np.zeros((len(heads), vectors.shape[1]), dtype=np.float32)
         for block in blocks(len(vectors)):
-            weights = by_word[:, block].tocsr()
+            weights = by_head[:, block].tocsr()
             present = np.flatnonzero(np.diff(weights.indptr))
             means[present] += weights[present] @ _full_precision(vectors[block])
-        self.words = _project(vectors, means, _CONTEXT_WHITENING)
-        self.context = unit(terms.averaging @ self.words)
+        self.words = project(vectors, means, _CONTEXT_WHITENING, _DIMENSIONS)
+        self.context = unit(by_term @ self.words)
+        self.probed = None
+        if probed is not None:
+            self.probed = unit(project(probed, probed, _PROBE_WHITENING, _DIMENSIONS))
+        positions = np.full(len(terms) + 1, -1)
+        positions[heads] = np.arange(len(heads))
+        rows = np.flatnonzero(positions[terms.of_word] >= 0)
+        places = rows, positions[terms.of_word[rows]]
+        ones = np.ones(len(rows), np.float32)
+        self.head_of_word = csr_array((ones, places), shape=(len(vectors), len(heads)))
 
-    def judge(self, probed: np.ndarray | None, probe_weight: float, neighbours: int) -> Floats:
+    def judge(self, probe_weight: float, neighbours: int) -> Floats:
         """Join both views of the heads, each head averaged with its nearest ones."""
         views, weights = [self.context[self.heads]], [1.0]
-        if probed is not None:
-            views.append(unit(_project(probed, _full_precision(probed), _PROBE_WHITENING)))
+        if self.probed is not None:
+            views.append(self.probed)
             weights = [1 - probe_weight, probe_weight]
         nearest = find_nearest(np.hstack(views), neighbours)
         smoothed = [unit(smooth(view, nearest, _NEIGHBOUR_WEIGHT)) for view in views]
@@ -69,12 +82,12 @@ def smooth(vectors: Floats, nearest: Ints, weight: float) -> Floats:
     return (1 - weight) * vectors + weight * around
 
 
-def _project(vectors: np.ndarray, sample: Floats, whitening: float) -> Floats:
+def project(vectors: np.ndarray, sample: np.ndarray, whitening: float, dimensions: int) -> Floats:
     """Keep a sample's main directions, and damp the strongest, which tell little of meaning."""
-    center = sample.mean(axis=0)
+    center = sample.mean(axis=0, dtype=np.float32)
     variances, directions = np.linalg.eigh(np.cov(sample, rowvar=False, bias=True))
-    scales = np.maximum(variances[-_DIMENSIONS:], 1e-9) ** whitening
-    basis = (directions[:, -_DIMENSIONS:] / scales).astype(np.float32)
+    scales = np.maximum(variances[-dimensions:], 1e-9) ** whitening
+    basis = (directions[:, -dimensions:] / scales).astype(np.float32)
     return np.vstack([(_full_precision(vectors[b]) - center) @ basis for b in blocks(len(vectors))])
 
 

@@ -62,6 +62,13 @@ class Terms:
             spellings.setdefault(term, text)
         return spellings
 
+    @cached_property
+    def phrase_edges(self) -> tuple[Mask, Mask]:
+        """Whether each mention opens its noun phrase, and whether it closes it."""
+        starts, ends = unpack(self.spans)
+        inside = np.append(self.content | self.glue, False)
+        return ~inside[starts - 1], ~inside[ends]
+
     def spell(self, term: int) -> str:
         [(start, end)] = pairs(self.examples[[term]])
         return self.words.spell(self.words.text, start, end)
@@ -79,14 +86,6 @@ class Terms:
     def noun_rate(self) -> np.ndarray:
         return self.tag_rate(*_NOUNS)
 
-    @cached_property
-    def averaging(self) -> csr_array:
-        """Terms by words: multiplying by it averages word vectors over each term's mentions."""
-        sizes = widths(self.spans)
-        weights = np.repeat(1 / (sizes * self.counts[self.ids]), sizes).astype(np.float32)
-        places = np.repeat(self.ids, sizes), members(self.spans)
-        return csr_array((weights, places), shape=(len(self), len(self.words)))
-
     def _runs(self) -> Ints:
         words = self.words
         # The "5" of "5-HT" may open a term.
@@ -97,6 +96,14 @@ class Terms:
         spans = enumerate_spans(runs, _MAX_WIDTH)
         starts, ends = unpack(spans)
         return spans[opens[starts] & self.content[ends - 1]]
+
+
+def averaging(spans: Ints, groups: Ints, n_words: int) -> csr_array:
+    """Groups by words: multiplying by it averages word vectors over the spans of each group."""
+    sizes, counts = widths(spans), np.bincount(groups)
+    weights = np.repeat(1 / (sizes * counts[groups]), sizes).astype(np.float32)
+    places = np.repeat(groups, sizes), members(spans)
+    return csr_array((weights, places), shape=(len(counts), n_words))
 
 
 def _content_words(words: Words) -> Mask:

@@ -19,6 +19,7 @@ from thinc.api import Config, Model, Optimizer, set_dropout_rate
 from thinc.types import Floats2d
 
 from ..abbreviations import find_abbreviations
+from ..brackets import close_brackets
 from ..errors import InputError
 from ..models.span_model import get_head
 from ..models.targets import UNKNOWN, decode, span_targets
@@ -190,7 +191,7 @@ class SpanTagger(TrainablePipe):
         return enumerate_spans(words.doc, self.model.attrs["max_width"])
 
     def decode(self, words: Words, candidates: Ints, probabilities: Floats) -> LabelledSpans:
-        found = decode(candidates, probabilities, self.threshold)
+        found = close_brackets(words, decode(candidates, probabilities, self.threshold))
         return find_abbreviations(words).spread(found, len(words)) if self.abbreviations else found
 
     def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, LabelledSpans]) -> None:

@@ -1,0 +1,1 @@
+"""Measure accuracy and speed on public corpora. See docs/results.md."""

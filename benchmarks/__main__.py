@@ -1,0 +1,54 @@
+"""Run as `python -m benchmarks DATA [STUDY]...` from the root of the repository."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .ablations import ADDITIONS, PAPER_ROWS, measure_additions, measure_paper
+from .accuracy import measure_accuracy, plot_curves
+from .baseline import measure_baseline
+from .corpora import find_corpora
+from .robustness import measure_robustness
+from .runs import Bench
+from .speed import measure_speed
+
+Study = StrEnum("Study", "accuracy robustness additions paper baseline speed plot")
+
+
+def main(
+    data: Annotated[Path, typer.Argument(help="The folder that holds the corpora.")],
+    studies: Annotated[list[Study] | None, typer.Argument(help="By default, all.")] = None,
+    corpus: Annotated[
+        list[str] | None, typer.Option(help="By default, all for accuracy and bc5cdr otherwise.")
+    ] = None,
+    split: Annotated[str, typer.Option(help="Tune on dev, and publish on test.")] = "test",
+    repeats: Annotated[int, typer.Option(help="Random seeds to average accuracy over.")] = 3,
+    row: Annotated[list[str] | None, typer.Option(help="Only these ablations.")] = None,
+) -> None:
+    """Print the figures of docs/results.md."""
+    corpora = find_corpora(data)
+    for study in studies or Study:
+        if study == Study.plot:
+            plot_curves(Path("docs/f1_by_iteration.svg"))
+            continue
+        for name in corpus or (corpora if study == Study.accuracy else ["bc5cdr"]):
+            print(f"\n## {study}: {name}, {split}", flush=True)
+            bench = Bench(corpora[name], split)
+            match study:
+                case Study.accuracy:
+                    measure_accuracy(name, bench, repeats)
+                case Study.robustness:
+                    measure_robustness(bench)
+                case Study.additions:
+                    measure_additions(bench, row or list(ADDITIONS))
+                case Study.paper:
+                    measure_paper(bench, row or list(PAPER_ROWS))
+                case Study.baseline:
+                    measure_baseline(bench)
+                case Study.speed:
+                    measure_speed(bench)
+
+
+typer.run(main)

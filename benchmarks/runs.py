@@ -1,0 +1,81 @@
+"""Bootstrap on the text of train, and score the tagger and the rules on another split."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import spacy
+
+from spacy_tallor import Bootstrapped, Reporter, Rule, bootstrap
+from spacy_tallor.corpus import Mention, Record
+from spacy_tallor.corpus.record import mentions_of
+from spacy_tallor.learning.monitor import Monitor
+from spacy_tallor.learning.parsing import choose_base, parse_corpus
+from spacy_tallor.learning.settings import load_settings
+from spacy_tallor.metrics import Counts, score_mentions
+
+from .corpora import Corpus
+
+
+@dataclass(frozen=True)
+class Run:
+    result: Bootstrapped
+    predicted: list[tuple[Mention, ...]]
+    counts: Counts
+
+    @property
+    def curve(self) -> list[float]:
+        """The F1 after each iteration, in percent."""
+        return [100 * scores.total.f1 for scores in self.result.dev_scores.values()]
+
+
+class Bench:
+    """A corpus and the split to score on. Encodings come from the cache after the first run."""
+
+    def __init__(self, corpus: Corpus, split: str) -> None:
+        self.corpus = corpus
+        self.base = choose_base(None, corpus.lang)
+        self.train = corpus.read("train")
+        self.gold = corpus.read(split)
+
+    def run(
+        self,
+        *config: object,
+        seeds: Sequence[Rule] | None = None,
+        texts: Sequence[Record] | None = None,
+    ) -> Run:
+        unlabelled = [replace(record, mentions=None) for record in texts or self.train]
+        seeds = seeds or self.corpus.seeds()
+        result = bootstrap(unlabelled, seeds, base=self.base, config=list(config), dev=self.gold)
+        settings = load_settings(self.corpus.lang, *config)
+        tagger = result.nlp.get_pipe("span_tagger")
+        predicted = Monitor(self.gold, result.nlp, tagger, settings, Reporter()).predict()
+        return Run(result, predicted, self.score(predicted))
+
+    def score(self, predicted: Sequence[tuple[Mention, ...]]) -> Counts:
+        return score_mentions(zip(predicted, (r.mentions for r in self.gold), strict=True)).total
+
+    def score_rules(self, rules: Sequence[Rule]) -> Counts:
+        """Apply rules alone, through `rule_labeler`."""
+        if not rules:
+            return self.score([() for _ in self.gold])
+        labeler = spacy.blank(self.corpus.lang).add_pipe("rule_labeler")
+        labeler.add_rules(rules)
+        docs = labeler.pipe(doc.copy() for doc in self._parsed)
+        return self.score([mentions_of(doc.ents) for doc in docs])
+
+    @cached_property
+    def _parsed(self) -> list:
+        docs = [record.tokenize(self.base) for record in self.gold]
+        return parse_corpus(docs, self.base, Reporter())
+
+
+def print_row(*cells: object) -> None:
+    """Print a row of a Markdown table, in which Counts take three cells."""
+    texts = []
+    for cell in cells:
+        if isinstance(cell, Counts):
+            texts += [f"{100 * rate:.1f}" for rate in (cell.precision, cell.recall, cell.f1)]
+        else:
+            texts.append(f"{cell:.1f}" if isinstance(cell, float) else str(cell))
+    print(f"| {' | '.join(texts)} |", flush=True)

@@ -1,0 +1,33 @@
+import random
+
+import pytest
+
+ANIMALS = ["fox", "badger", "heron", "otter", "owl", "hare"]
+PLANTS = ["oak", "willow", "clover", "ivy", "nettle", "beech"]
+
+
+@pytest.fixture(scope="package")
+def texts():
+    """Text so regular that even a random encoder can learn from it."""
+    rng = random.Random(0)
+    return [
+        f"We saw the {rng.choice(ANIMALS)} run under the {rng.choice(PLANTS)} in the morning."
+        for _ in range(120)
+    ]
+
+
+@pytest.fixture(scope="package")
+def seeds():
+    return {"ANIMAL": ANIMALS[:4], "PLANT": PLANTS[:4]}
+
+
+@pytest.fixture(scope="package")
+def config(tiny_encoder):
+    return {
+        "encoder": {"name": tiny_encoder, "layers": [2]},
+        "probe": {"name": tiny_encoder},
+        "likeness": {"neighbours": 1},
+        "tagger": {"width": 16},
+        "rules": {"confident_share": 1.0},
+        "loop": {"max_iterations": 2, "agreement": 2.0},
+    }
