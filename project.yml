@@ -39,6 +39,7 @@ workflows:
     - learn
     - evaluate
 
+# Two bare vars must not follow each other in a list: interpolation would join them into one.
 commands:
   - name: "convert"
     help: "Check the corpus, and write it as JSONL"
@@ -51,7 +52,7 @@ commands:
     help: "Learn a tagger and rules from the corpus and the seeds"
     script:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\""
-    deps: ["corpus/train.jsonl", "${vars.seeds}", "${vars.config}"]
+    deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
     outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
 
   - name: "evaluate"
@@ -65,14 +66,14 @@ commands:
     help: "Like learn, and then fine-tune the encoder on the weak labels, on the CPU"
     script:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --fine-tune"
-    deps: ["corpus/train.jsonl", "${vars.seeds}", "${vars.config}"]
+    deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
     outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
 
   - name: "train-gpu"
     help: "Like fine-tune, on a GPU"
     script:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --fine-tune --gpu-id \"${vars.gpu_id}\""
-    deps: ["corpus/train.jsonl", "${vars.seeds}", "${vars.config}"]
+    deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
     outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
 
   - name: "package"

@@ -79,6 +79,9 @@ def _has_long_form(words: Words, start: int, end: int) -> bool:
     lowest = max(start - 1 - reach, words.doc_starts[words.doc[start]])
     for first in range(lowest, start - 1):
         long_form = "".join(words.lower[first : start - 1])
+        # In "Ivanov (Ukraine) beat Stark (U.S.)", a run from the first bracket defines nothing.
+        if long_form.count(")") > long_form.count("("):
+            continue
         remaining = iter(long_form)
         if long_form[:1] == "".join(letters[:1]) and all(c in remaining for c in letters):
             return True

@@ -30,10 +30,8 @@ def tag(
     texts (Corpus): The path of a corpus file, or an iterable of strings or Docs. A file's other
         fields, such as an id, are kept, and its own spans are not.
     """
-    if isinstance(texts, str | Path):
-        total = sum(1 for _ in read_corpus(texts))  # A fault on the last line shows at once.
-    else:
-        total = None
+    # Counting a file's documents shows a fault on its last line before any work is done.
+    total = sum(1 for _ in read_corpus(texts)) if isinstance(texts, str | Path) else None
     for record, doc in _annotate(pipeline, read_corpus(texts), total, reporter):
         scores = {
             (span.start, span.end, span.label): round(score, 4)

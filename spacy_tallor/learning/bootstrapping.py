@@ -86,7 +86,7 @@ def bootstrap(
         check_output(Path(output))
     parser = choose_base(base, lang)
     overrides = config if isinstance(config, list) else [] if config is None else [config]
-    settings = load_settings(parser.lang, *overrides)
+    settings = load_settings(str(parser.lang), *overrides)
     docs = tokenize_corpus(records, parser, settings.loop.max_words)
     rules, index = _match_seeds(
         rules, parse_corpus(docs, parser, reporter), parser, settings, reporter

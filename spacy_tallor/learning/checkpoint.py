@@ -1,5 +1,7 @@
 """The last finished iteration of a run, kept in the cache until the run ends."""
 
+from typing import Any
+
 import numpy as np
 import srsly
 from thinc.api import Model
@@ -16,7 +18,10 @@ class Checkpoint:
     def __init__(self, key: str, model: Model, *, with_encoder: bool) -> None:
         """key (str): A digest of all that the run depends on."""
         self._name = f"checkpoint-{key}"
-        self._parts = [model.shims[0], *([model.get_ref("tok2vec")] if with_encoder else [])]
+        self._parts: list[Any] = [
+            model.shims[0],
+            *([model.get_ref("tok2vec")] if with_encoder else []),
+        ]
 
     def save(self, state: State) -> None:
         content = {
@@ -31,7 +36,7 @@ class Checkpoint:
         """Return the saved state, if there is one, and put its weights in the model."""
         if (stored := Cache().read(self._name)) is None:
             return None
-        content: dict = srsly.msgpack_loads(bytes(stored))  # type: ignore[assignment]
+        content: dict = srsly.msgpack_loads(bytes(stored))
         for part, weights in zip(self._parts, content["weights"], strict=True):
             part.from_bytes(weights)
         trusted, predictions = (

@@ -18,7 +18,7 @@ from .term_space import TermSpace
 from .terms import Terms
 
 # How far below the threshold a word may be and still be looked at again in the graph of names.
-_REACH = 0.3
+_REACH = 0.4
 
 
 class Lexicon:

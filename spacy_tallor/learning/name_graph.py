@@ -67,7 +67,7 @@ def _describe(spans: Ints, nodes: Ints, space: TermSpace) -> Floats:
         rows = rows.clip(0, n_words - 1)
         return averaging(pack(rows, rows + 1), nodes, n_words) @ space.words
 
-    def reduce(means: Floats, dimensions: int) -> Floats:
+    def reduce(means: np.ndarray, dimensions: int) -> Floats:
         return unit(project(means, means, _WHITENING, dimensions))
 
     inside = averaging(spans, nodes, n_words)

@@ -18,13 +18,13 @@ def new_pipeline(
 ) -> tuple[Language, SpanTagger]:
     tokenizer = base.config["nlp"]["tokenizer"]
     meta = {"name": "tallor", "description": f"Tags {', '.join(labels)}. Made by spacy_tallor."}
-    nlp = spacy.blank(base.lang, config={"nlp": {"tokenizer": tokenizer}}, meta=meta)
+    nlp = spacy.blank(str(base.lang), config={"nlp": {"tokenizer": tokenizer}}, meta=meta)
     if type(nlp.tokenizer) is not type(base.tokenizer):
         raise InputError(
             "The base pipeline's tokenizer cannot be saved with the tagger. Register it, and name "
             "it under [nlp.tokenizer] in the base's config."
         )
-    if hasattr(base.tokenizer, "to_bytes"):
+    if hasattr(base.tokenizer, "to_bytes") and hasattr(nlp.tokenizer, "from_bytes"):
         nlp.tokenizer.from_bytes(base.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
     model = {
         "@architectures": "spacy_tallor.SpanTagger.v1",

@@ -11,8 +11,8 @@ from .terms import Terms
 
 _LEFT, _RIGHT = 0, 1
 # For each side. A word on the right is a new head, and more often makes another kind of thing.
-_PRIOR = (-0.9, -1.9)
-_PROPER_PRIOR = (-2, -0.5)
+_PRIOR = (-0.9, -2.4)
+_PROPER_PRIOR = (-2, 0)
 
 
 class Phrases:

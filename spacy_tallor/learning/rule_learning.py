@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..rules import Condition, Matcher, Matches, Rule
+from ..rules import Condition, Matcher, Matches, Predicate, Rule
 from ..rules.proposal import propose
 from ..rules.scoring import count_agreement, most_confident, rlogf, take_best
-from ..spans import LabelledSpans
+from ..spans import LabelledSpans, pairs
 from ..words import Ints, Words
 from .settings import RuleSettings
 
@@ -58,11 +58,16 @@ def learn_rules(
     )
     lemmas = index.words.has("LEMMA")
 
+    def is_general(position: int) -> bool:
+        """A context that was only seen around one or two names may have fitted by chance."""
+        names = {tuple(index.words.singular[start:end]) for start, end in pairs(rows[position])}
+        return isinstance(conditions[position], Predicate) or len(names) >= settings.min_names
+
     def ranked() -> Iterator[Rule]:
         # A rule with the very matches of another, such as a longer n-gram, tells nothing new.
         seen = {spans.tobytes() for spans in index.match([rule.condition for rule in known])}
         for i in good[np.argsort(-rlogf(agreeing, matched)[good], kind="stable")].tolist():
-            if (content := rows[i].tobytes()) not in seen:
+            if (content := rows[i].tobytes()) not in seen and is_general(i):
                 seen.add(content)
                 estimates = int(matched[i]), round(float(precision[i]), 3)
                 yield Rule(conditions[i], index.labels[labels[i]], iteration, *estimates, lemmas)

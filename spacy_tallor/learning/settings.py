@@ -1,5 +1,6 @@
 """The settings of a bootstrap. The files in `defaults` hold their values and meanings."""
 
+import configparser
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -81,6 +82,7 @@ class RuleSettings(_Section):
     confident_share: Share
     min_precision: Share
     min_support: PositiveInt
+    min_names: PositiveInt
 
 
 class TaggerSettings(_Section):
@@ -144,5 +146,5 @@ def _read(path: Path) -> Config:
     text = "\n".join(line.text for line in read_lines(path))
     try:
         return Config().from_str(text)
-    except ConfigValidationError as error:
+    except (ConfigValidationError, configparser.Error) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None

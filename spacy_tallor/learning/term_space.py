@@ -15,6 +15,8 @@ _PROBE_WHITENING = 0.2
 _NEIGHBOUR_WEIGHT = 0.7
 # Comparing with the commonest words alone keeps the time linear in the vocabulary.
 _MAX_REFERENCES = 20_000
+# In a tiny corpus, a full count of neighbours would be most of the words.
+_ROWS_PER_NEIGHBOUR = 20
 _BLOCK_ROWS = 2048
 
 
@@ -72,7 +74,7 @@ def find_nearest(vectors: Floats, count: int) -> Ints:
     """The rows nearest to each row, itself among them."""
     queries = torch.from_numpy(vectors)
     references = queries[:_MAX_REFERENCES].T
-    count = min(count, references.shape[1])
+    count = min(count, references.shape[1] // _ROWS_PER_NEIGHBOUR + 1)
     found = [(queries[block] @ references).topk(count).indices for block in blocks(len(vectors))]
     return torch.cat(found).numpy()
 

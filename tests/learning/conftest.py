@@ -26,8 +26,9 @@ def config(tiny_encoder):
     return {
         "encoder": {"name": tiny_encoder, "layers": [2]},
         "probe": {"name": tiny_encoder},
-        "likeness": {"neighbours": 1},
+        # To a random encoder, likeness means nothing, so only the seeds pass this.
+        "likeness": {"threshold": 2.0},
         "tagger": {"width": 16},
-        "rules": {"confident_share": 1.0},
+        "rules": {"confident_share": 1.0, "min_precision": 0.6, "min_names": 2},
         "loop": {"max_iterations": 2, "agreement": 2.0},
     }

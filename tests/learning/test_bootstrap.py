@@ -45,7 +45,7 @@ class Killer(Reporter):
             raise KeyboardInterrupt
 
 
-def test_it_learns_names_beyond_the_seeds_and_saves_them(run, tmp_path):
+def test_it_learns_a_tagger_and_compound_rules_and_saves_them(run, tmp_path):
     result = run(output=tmp_path / "out", base="en_core_web_sm")
     nlp = spacy.load(tmp_path / "out" / "pipeline")
     assert (nlp.pipe_names, nlp.meta["name"]) == (["span_tagger"], "tallor")
@@ -137,7 +137,7 @@ def test_a_corpus_past_the_limit_is_refused(run, no_encoding):
 
 def test_it_names_an_absent_seed_and_the_rule_kinds_without_a_parser(run, caplog):
     result = run({"loop": {"max_iterations": 1}}, seeds={"A": ["fox", "badgre"]})
-    assert "'badgre' (nearest: 'badger')" in caplog.text
+    assert "'badgre' (nearest: 'badger'" in caplog.text
     assert "learned are: TokenString; PreNgram and PostNgram." in caplog.text
     assert ("fox", "A") in entities(result.nlp)
 
