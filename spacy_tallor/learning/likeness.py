@@ -15,6 +15,9 @@ _NOT_NOUN_PENALTY = 0.4
 _PROPER_PENALTY = 0.1
 _PROPN_BONUS = 0.2
 _ROUNDS = 6
+_ENOUGH_SEEDS = 10
+# Between two words of one class.
+_USUAL_COSINE = 0.4
 
 
 class SeedTerms:
@@ -23,6 +26,7 @@ class SeedTerms:
     weights (ndarray): Terms by labels, with columns that sum to 1. All of a label's terms count
         alike, however frequent, except for the mentions that its seeds leave out.
     labels (Ints): The label of each term that the seeds match in most of its mentions, or -1.
+    counts (Ints): The number of terms of each label.
     """
 
     def __init__(self, terms: Terms, matches: LabelledSpans, n_labels: int) -> None:
@@ -30,6 +34,7 @@ class SeedTerms:
         ids = terms.id_of(matches.spans)
         np.add.at(shares, (ids, matches.labels), 1 / terms.counts[ids])
         self.weights = shares / np.maximum(shares.sum(axis=0), 1e-9)
+        self.counts = np.count_nonzero(shares, axis=0)
         self.labels = np.where(shares.max(axis=1) > 0.5, shares.argmax(axis=1), -1)
 
 
@@ -76,8 +81,9 @@ def judge_heads(
     for _ in range(_ROUNDS):
         cosines = np.where(allowed[heads], vectors @ unit(centres).T, -np.inf)
         labels = np.where(seeded >= 0, seeded, cosines.argmax(axis=1))
-        # A centre's length is its seeds' mean cosine with it.
-        likeness = cosines.max(axis=1) / np.linalg.norm(centres, axis=1).clip(min=1e-9)[labels]
+        squares = (centres**2).sum(axis=1)
+        typical = np.where(proper, squares, _typical_product(squares, seeds.counts))
+        likeness = cosines.max(axis=1) * (np.sqrt(squares) / typical.clip(min=1e-9))[labels]
         margins = np.where(seeded >= 0, 1, likeness - needed + as_proper * proper[labels])
         for label in np.flatnonzero(proper):
             if (gathered := (labels == label) & (margins > 0)).any():
@@ -85,3 +91,15 @@ def judge_heads(
     judged = Likeness.unknown(terms)
     judged.labels[heads], judged.margins[heads] = labels, margins
     return judged
+
+
+def _typical_product(squares: Floats, counts: Ints) -> np.ndarray:
+    """A seed's mean dot product with its centre, as it would be with enough seeds.
+
+    That product is the centre's squared length. A few seeds inflate it, each being much of the
+    centre, and they tell little of how wide their class is.
+    """
+    between_seeds = (counts * squares - 1) / np.maximum(counts - 1, 1)
+    trust = (counts - 1) / (_ENOUGH_SEEDS - 1)
+    between = trust * between_seeds + (1 - trust) * _USUAL_COSINE
+    return np.where(counts < _ENOUGH_SEEDS, between + (1 - between) / _ENOUGH_SEEDS, squares)
