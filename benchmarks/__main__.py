@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .ablations import ADDITIONS, PAPER_ROWS, measure_additions, measure_paper
+from .ablations import ADDITIONS, PAPER_ROWS, measure_additions, measure_encoders, measure_paper
 from .accuracy import measure_accuracy, plot_curves
 from .baseline import measure_baseline
 from .corpora import find_corpora
@@ -14,7 +14,7 @@ from .robustness import measure_robustness
 from .runs import Bench
 from .speed import measure_speed
 
-Study = StrEnum("Study", "accuracy robustness additions paper baseline speed plot")
+Study = StrEnum("Study", "accuracy robustness additions encoders paper baseline speed plot")
 
 
 def main(
@@ -43,6 +43,8 @@ def main(
                     measure_robustness(bench)
                 case Study.additions:
                     measure_additions(bench, row or list(ADDITIONS))
+                case Study.encoders:
+                    measure_encoders(bench)
                 case Study.paper:
                     measure_paper(bench, row or list(PAPER_ROWS))
                 case Study.baseline:

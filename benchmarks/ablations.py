@@ -24,6 +24,15 @@ ADDITIONS = {
     "Fine-tuned at the end": {"fine_tuning": {"when": "end"}},
 }
 
+ENCODERS = {
+    "en": {
+        "sentence-transformers/all-mpnet-base-v2": 6,
+        "google-bert/bert-base-uncased": 6,
+        "sentence-transformers/all-MiniLM-L6-v2": 3,
+    },
+    "de": {"google-bert/bert-base-multilingual-cased": 8, "FacebookAI/xlm-roberta-base": 8},
+}
+
 _PAPER = Path(__file__).parent.parent / "configs" / "paper.cfg"
 # What two CPU cores can afford: the default encoder, frozen, and half of the iterations.
 _FROZEN = {
@@ -51,6 +60,12 @@ def measure_additions(bench: Bench, rows: list[str]) -> None:
     print_row("Settings", "P", "R", "F1")
     for name in rows:
         print_row(name, bench.run(ADDITIONS[name]).counts)
+
+
+def measure_encoders(bench: Bench) -> None:
+    print_row("Encoder", "Layer", "P", "R", "F1")
+    for name, layer in ENCODERS[bench.corpus.lang].items():
+        print_row(name, layer, bench.run({"encoder": {"name": name, "layers": [layer]}}).counts)
 
 
 def measure_paper(bench: Bench, rows: list[str]) -> None:

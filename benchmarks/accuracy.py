@@ -29,7 +29,7 @@ def measure_accuracy(name: str, bench: Bench, repeats: int) -> None:
     print_row("Compound", len(compound), bench.score_rules(compound))
     print("Kinds:", dict(Counter(rule.kind for rule in learned)))
     for kind, strings in sort_errors(bench.gold, first.predicted).items():
-        commonest = "; ".join(f"{text} {count}" for text, count in strings.most_common(12))
+        commonest = "; ".join(f"{text!r} {count}" for text, count in strings.most_common(12))
         print(f"{kind}, {strings.total()}: {commonest}")
     CURVES.mkdir(parents=True, exist_ok=True)
     (CURVES / f"{name}.json").write_text(json.dumps(first.curve))

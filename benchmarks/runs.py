@@ -49,7 +49,7 @@ class Bench:
         result = bootstrap(unlabelled, seeds, base=self.base, config=list(config), dev=self.gold)
         settings = load_settings(self.corpus.lang, *config)
         tagger = result.nlp.get_pipe("span_tagger")
-        predicted = Monitor(self.gold, result.nlp, tagger, settings, Reporter()).predict()
+        predicted = Monitor(self.gold, self.base, tagger, settings, Reporter()).predict()
         return Run(result, predicted, self.score(predicted))
 
     def score(self, predicted: Sequence[tuple[Mention, ...]]) -> Counts:

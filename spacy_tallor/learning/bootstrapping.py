@@ -93,7 +93,7 @@ def bootstrap(
     )
     with torch.random.fork_rng(devices=[]):
         nlp, tagger = new_pipeline(parser, index.labels, settings)
-        monitor = Monitor(gold, nlp, tagger, settings, reporter) if gold else None
+        monitor = Monitor(gold, parser, tagger, settings, reporter) if gold else None
         state, scores, checkpoint = _learn(tagger, index, rules, monitor, settings, reporter)
     if output is not None:
         write_output(Path(output), nlp, state.rules)

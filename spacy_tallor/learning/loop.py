@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from ..abbreviations import find_abbreviations
+from ..metrics import Counts
 from ..models.span_model import get_head
 from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
@@ -99,11 +100,7 @@ class Loop:
         predictions = self._train(labelled, rng, fresh=number == 1)
         learned = learn_rules(self._index, state.rules, predictions, number, self._settings.rules)
         rules = state.rules + learned
-        same = np.count_nonzero(
-            state.predictions.labels_of(predictions.spans) == predictions.labels
-        )
-        total = len(predictions) + len(state.predictions)
-        agreement = float(2 * same / total) if total else 1.0
+        agreement = _agreement(state.predictions, predictions)
         summary = Iteration(number, len(labelled), len(predictions), agreement, len(rules))
         return State(rules, trusted, predictions, [*state.history, summary])
 
@@ -158,3 +155,8 @@ class Loop:
     def _fine_tune(self, labelled: LabelledSpans, rng: np.random.Generator) -> None:
         doubtful, settings = self._lexicon.doubtful, self._settings
         fine_tune(self._tagger, self._words, labelled, doubtful, settings, rng, self._reporter)
+
+
+def _agreement(before: LabelledSpans, after: LabelledSpans) -> float:
+    same = int(np.count_nonzero(before.labels_of(after.spans) == after.labels))
+    return Counts(same, len(after), len(before)).f1

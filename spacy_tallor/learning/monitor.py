@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spacy.language import Language
 
-from ..corpus import Record
+from ..corpus import Mention, Record
 from ..corpus.record import mentions_of
 from ..metrics import Scores, score_mentions
 from ..models.span_model import get_head
@@ -23,17 +23,18 @@ class Monitor:
     def __init__(
         self,
         gold: Sequence[Record],
-        nlp: Language,
+        base: Language,
         tagger: SpanTagger,
         settings: Settings,
         reporter: Reporter,
     ) -> None:
         self._gold, self._tagger, self._settings = gold, tagger, settings
-        self._words = Words(record.tokenize(nlp) for record in gold)
+        # The tagger's own pipeline would keep the gold's words in the vocabulary that it ships.
+        self._words = Words(record.tokenize(base) for record in gold)
         self._encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
         self._vectors = self._encoder.encode_words(self._words)
 
-    def predict(self, *, tuned: bool = False) -> list[tuple]:
+    def predict(self, *, tuned: bool = False) -> list[tuple[Mention, ...]]:
         """The mentions that the tagger finds in each gold text."""
         tagger, words = self._tagger, self._words
         vectors = self._encoder.encode_words(words, store=False) if tuned else self._vectors

@@ -65,6 +65,12 @@ def test_the_random_seed_alone_decides_the_result(run, texts):
     assert outcome(run({"loop": {"seed": 1}})) != first
 
 
+def test_the_pipeline_holds_no_word_of_the_corpus_or_of_the_gold(run):
+    dev = [Record("a fox confidentially", (Mention(2, 5, "ANIMAL"),))]
+    nlp = run({"fine_tuning": {"when": "end"}}, dev=dev).nlp
+    assert {"confidentially", "nettle"}.isdisjoint(nlp.vocab.strings)
+
+
 @pytest.mark.parametrize("tuning", ["never", "each"])
 def test_a_killed_run_resumes_and_ends_like_an_unbroken_one(run, caplog, tuning):
     change = {"fine_tuning": {"when": tuning}}
