@@ -71,7 +71,7 @@ def measure_encoders(bench: Bench) -> None:
 def measure_paper(bench: Bench, rows: list[str]) -> None:
     print_row("Settings", "P", "R", "F1", "Best iteration's F1")
     for name in rows:
-        run = bench.run(_PAPER, _FROZEN, PAPER_ROWS[name])
+        run = bench.run(_PAPER, _FROZEN, PAPER_ROWS[name], curve=True)
         print_row(name, run.counts, max(run.curve))
         if PAPER_ROWS[name]:
             continue

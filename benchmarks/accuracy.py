@@ -12,7 +12,7 @@ CURVES = Path("metrics/curves")
 
 
 def measure_accuracy(name: str, bench: Bench, repeats: int) -> None:
-    runs = [bench.run({"loop": {"seed": seed}}) for seed in range(repeats)]
+    runs = [bench.run({"loop": {"seed": seed}}, curve=True) for seed in range(repeats)]
     print_row("Corpus", "Seeds alone", "P", "R", "F1", "F1 of each run", "Best iteration")
     print_row(
         name,
@@ -25,6 +25,7 @@ def measure_accuracy(name: str, bench: Bench, repeats: int) -> None:
     learned = [rule for rule in first.result.rules if rule.iteration]
     compound = [rule for rule in learned if rule.is_compound]
     print_row("Rules of the first run", "Count", "P", "R", "F1")
+    print_row("All", len(first.result.rules), bench.score_rules(first.result.rules))
     print_row("Learned", len(learned), bench.score_rules(learned))
     print_row("Compound", len(compound), bench.score_rules(compound))
     print("Kinds:", dict(Counter(rule.kind for rule in learned)))

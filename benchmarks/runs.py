@@ -43,10 +43,13 @@ class Bench:
         *config: object,
         seeds: Sequence[Rule] | None = None,
         texts: Sequence[Record] | None = None,
+        curve: bool = False,
     ) -> Run:
+        """curve (bool): Score after each iteration too."""
         unlabelled = [replace(record, mentions=None) for record in texts or self.train]
         seeds = seeds or self.corpus.seeds()
-        result = bootstrap(unlabelled, seeds, base=self.base, config=list(config), dev=self.gold)
+        dev = self.gold if curve else None
+        result = bootstrap(unlabelled, seeds, base=self.base, config=list(config), dev=dev)
         settings = load_settings(self.corpus.lang, *config)
         tagger = result.nlp.get_pipe("span_tagger")
         predicted = Monitor(self.gold, self.base, tagger, settings, Reporter()).predict()

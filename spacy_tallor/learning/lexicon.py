@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..abbreviations import find_abbreviations
-from ..spans import LabelledSpans, count_in, covered, unpack
+from ..spans import LabelledSpans, count_in, covered, locate, unpack
 from ..words import Mask, Words
 from .capitals import Capitals
 from .encoding import Probe
@@ -62,6 +62,11 @@ class Lexicon:
     def widen(self, matches: LabelledSpans) -> LabelledSpans:
         """Move each match to the phrase that it is part of. The result is in the same order."""
         return self._phrases.widen(matches) if self._settings.phrases.enabled else matches
+
+    def weigh(self, predictions: LabelledSpans) -> LabelledSpans:
+        """Add each name's margin to its score. A tagger is sure of any frequent weak label."""
+        margins = np.append(self.names.scores, 0)[locate(self.names.spans, predictions.spans)]
+        return replace(predictions, scores=predictions.scores + margins)
 
     def _candidates(self, likeness: Likeness) -> LabelledSpans:
         """The phrases around likely words, and then those around the others that are in reach."""

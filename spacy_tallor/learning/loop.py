@@ -75,7 +75,7 @@ class Loop:
     ) -> None:
         self._tagger, self._index, self._lexicon = tagger, index, lexicon
         self._settings, self._reporter = settings, reporter
-        self._words = index.words
+        self._words, self._n_classes = index.words, len(index.labels) + 1
         self._abbreviations = find_abbreviations(self._words, across_docs=True)
         self._selection_vectors = selection_vectors
         self._selection_center = selection_vectors.mean(axis=0, dtype=np.float32)
@@ -98,7 +98,8 @@ class Loop:
         trusted = self._select(state, rng)
         labelled = self._weak_labels(trusted)
         predictions = self._train(labelled, rng, fresh=number == 1)
-        learned = learn_rules(self._index, state.rules, predictions, number, self._settings.rules)
+        weighed = self._lexicon.weigh(predictions)
+        learned = learn_rules(self._index, state.rules, weighed, number, self._settings.rules)
         rules = state.rules + learned
         agreement = _agreement(state.predictions, predictions)
         summary = Iteration(number, len(labelled), len(predictions), agreement, len(rules))
@@ -144,7 +145,10 @@ class Loop:
     ) -> LabelledSpans:
         trainer = self._trainer
         tuning = self._settings.fine_tuning.when == "each"
-        if fresh or not tuning:
+        if self._settings.tagger.restart:
+            new = self._tagger.model.attrs["make_head"](trainer.vectors.shape[1], self._n_classes)
+            trainer.head.load_state_dict(dict(new.named_parameters()), strict=False)
+        if fresh or self._settings.tagger.restart or not tuning:
             trainer.fit(*weak_targets(trainer.candidates, labelled, self._lexicon), rng)
         if tuning:
             self._fine_tune(labelled, rng)

@@ -90,6 +90,7 @@ class TaggerSettings(_Section):
     width: PositiveInt
     max_width: PositiveInt
     abbreviations: bool
+    restart: bool
     epochs: PositiveInt
     learn_rate: PositiveFloat
     dropout: Share
