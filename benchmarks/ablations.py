@@ -27,7 +27,6 @@ ADDITIONS = {
 ENCODERS = {
     "en": {
         "sentence-transformers/all-mpnet-base-v2": 6,
-        "google-bert/bert-base-uncased": 6,
         "sentence-transformers/all-MiniLM-L6-v2": 3,
     },
     "de": {"google-bert/bert-base-multilingual-cased": 8, "FacebookAI/xlm-roberta-base": 8},
