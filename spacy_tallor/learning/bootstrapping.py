@@ -139,10 +139,9 @@ def _learn(
     given = [seed.to_row() for seed in seeds], settings.model_dump(), version("spacy_tallor")
     key = digest(encoder.fingerprint, *text, *given)
     checkpoint = Checkpoint(key, tagger.model, with_encoder=tuning == "each")
-    if state := checkpoint.load():
-        reporter.info(f"Resuming after iteration {len(state.history)}.")
+    saved = checkpoint.load()
     loop = Loop(tagger, index, lexicon, vectors, compared, settings, reporter)
-    state = state or loop.start(seeds)
+    state = loop.resume(saved) if saved else loop.start(seeds)
     scores = {}
     while not loop.is_finished(state):
         state = loop.step(state)

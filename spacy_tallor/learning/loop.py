@@ -87,6 +87,12 @@ class Loop:
     def start(self, seeds: list[Rule]) -> State:
         return State(seeds, self._apply(seeds), LabelledSpans.certain(), [])
 
+    def resume(self, state: State) -> State:
+        self._reporter.info(f"Resuming after iteration {len(state.history)}.")
+        if self._settings.fine_tuning.when == "each":
+            self._encode_again()
+        return state
+
     def is_finished(self, state: State) -> bool:
         settings = self._settings.loop
         settled = any(past.agreement >= settings.agreement for past in state.history)
@@ -152,9 +158,12 @@ class Loop:
             trainer.fit(*weak_targets(trainer.candidates, labelled, self._lexicon), rng)
         if tuning:
             self._fine_tune(labelled, rng)
-            encoder = CachedEncoder(self._tagger.model.get_ref("tok2vec"), self._reporter)
-            trainer.vectors = encoder.encode_words(self._words, store=False)
+            self._encode_again()
         return self._tagger.decode(self._words, trainer.candidates, trainer.predict())
+
+    def _encode_again(self) -> None:
+        encoder = CachedEncoder(self._tagger.model.get_ref("tok2vec"), self._reporter)
+        self._trainer.vectors = encoder.encode_words(self._words, store=False)
 
     def _fine_tune(self, labelled: LabelledSpans, rng: np.random.Generator) -> None:
         doubtful, settings = self._lexicon.doubtful, self._settings
