@@ -7,10 +7,11 @@ if TYPE_CHECKING:
     from .converting import convert
     from .corpus import read_seeds
     from .errors import InputError
+    from .evaluation import evaluate
     from .learning.bootstrapping import Bootstrapped, bootstrap
     from .progress import Reporter
     from .rules import Rule
-    from .tagging import evaluate, tag
+    from .tagging import tag
 
 # Imported on first use, so that `tallor --help` does not wait for torch.
 _MODULES = {
@@ -20,7 +21,7 @@ _MODULES = {
     "Rule": ".rules",
     "bootstrap": ".learning.bootstrapping",
     "convert": ".converting",
-    "evaluate": ".tagging",
+    "evaluate": ".evaluation",
     "read_seeds": ".corpus",
     "tag": ".tagging",
 }

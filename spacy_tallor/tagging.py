@@ -1,7 +1,6 @@
-"""Apply a pipeline to a corpus: write its entities, or score them against gold."""
+"""Apply a pipeline to a corpus."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import tee
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,10 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .corpus import Corpus, Record, read_corpus, read_labelled
+from .corpus import Corpus, Record, read_corpus
 from .corpus.record import mentions_of
 from .errors import InputError
 from .learning.parsing import entity_pipes, load_pipeline
-from .metrics import Scores, score_mentions
 from .progress import Reporter
 
 Pipeline = str | Path | Language
@@ -32,7 +30,7 @@ def tag(
     """
     # Counting a file's documents shows a fault on its last line before any work is done.
     total = sum(1 for _ in read_corpus(texts)) if isinstance(texts, str | Path) else None
-    for record, doc in _annotate(pipeline, read_corpus(texts), total, reporter):
+    for record, doc in annotate(pipeline, read_corpus(texts), total, reporter):
         scores = {
             (span.start, span.end, span.label): round(score, 4)
             for group in doc.spans.values()
@@ -45,21 +43,7 @@ def tag(
         yield {"text": record.text, **record.fields, "spans": spans}
 
 
-def evaluate(pipeline: Pipeline, gold: Corpus, *, reporter: Reporter | None = None) -> Scores:
-    """Score exact offsets and labels against every gold mention.
-
-    gold (Corpus): The path of a labelled corpus file, or Docs with entities.
-    """
-    records = read_labelled(gold)
-    compared, inside_tokens = [], 0
-    for record, doc in _annotate(pipeline, records, len(records), reporter):
-        mentions = set(record.mentions or ())
-        inside_tokens += sum(doc.char_span(m.start, m.end) is None for m in mentions)
-        compared.append((mentions_of(doc.ents), mentions))
-    return replace(score_mentions(compared), inside_tokens=inside_tokens)
-
-
-def _annotate(
+def annotate(
     pipeline: Pipeline, records: Iterable[Record], total: int | None, reporter: Reporter | None
 ) -> Iterator[tuple[Record, Doc]]:
     nlp = load_pipeline(pipeline)

@@ -1,7 +1,18 @@
-"""The `tallor` command."""
+"""The `tallor` command. Each of its commands is a thin layer over a public function."""
 
-from .commands import app
+import typer
+
+from . import inspecting, learning, writing
 from .terminal import explaining_errors
+
+app = typer.Typer(
+    help="Learn an entity tagger and readable rules from unlabelled text and a few examples.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in (*learning.COMMANDS, *writing.COMMANDS, *inspecting.COMMANDS):
+    app.command()(command)
 
 
 def main() -> None:

@@ -1,0 +1,33 @@
+"""The commands that show how a tagger does."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import spacy_tallor as api
+
+from ..files import replacing
+from .options import GpuId, Pipeline, check_target, use_gpu
+from .terminal import TerminalReporter, show_scores
+
+
+def evaluate(
+    pipeline: Pipeline,
+    gold: Annotated[Path, Argument(help="Labelled JSONL, PubTator, CoNLL or DocBin.")],
+    output: Annotated[Path | None, Option(help="A JSON file to write the scores to.")] = None,
+    gpu_id: GpuId = -1,
+) -> None:
+    """Score a pipeline by exact offsets and labels."""
+    if output:
+        check_target(output, gold)
+    use_gpu(gpu_id)
+    scores = api.evaluate(pipeline, gold, reporter=TerminalReporter())
+    show_scores(scores)
+    if output:
+        with replacing(output) as draft:
+            draft.write_text(json.dumps(scores.to_dict(), indent=2) + "\n", encoding="utf-8")
+
+
+COMMANDS = [evaluate]

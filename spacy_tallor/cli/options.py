@@ -1,0 +1,31 @@
+"""Arguments, options and checks that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..errors import InputError
+
+_FORMATS = "Plain text with a document on each line, JSONL, PubTator, CoNLL or DocBin."
+
+CorpusFile = Annotated[Path, Argument(help=_FORMATS)]
+Pipeline = Annotated[str, Argument(help="A pipeline's folder or name, or a bootstrap's output.")]
+GpuId = Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")]
+
+
+def check_target(output: Path, source: Path) -> None:
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Name a file to write.")
+    if output.exists() and source.exists() and output.samefile(source):
+        raise InputError(f"{output} is the input too, and would be lost. Name another file.")
+
+
+def use_gpu(gpu_id: int) -> None:
+    if gpu_id >= 0:
+        from thinc.api import require_gpu
+
+        try:
+            require_gpu(gpu_id)
+        except ValueError as error:
+            raise InputError(f"{error}. Install CuPy for CUDA, or use the CPU with -1.") from None
