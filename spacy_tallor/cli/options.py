@@ -7,9 +7,21 @@ from typer import Argument, Option
 
 from ..errors import InputError
 
-_FORMATS = "Plain text with a document on each line, JSONL, PubTator, CoNLL or DocBin."
+_FORMATS = "text, jsonl, json, csv, tsv, conll, conllu, pubtator, brat or docbin"
 
-CorpusFile = Annotated[Path, Argument(help=_FORMATS)]
+CorpusFile = Annotated[
+    Path, Argument(help="A text file, a folder of them, a table or an annotation tool's export.")
+]
+Format = Annotated[
+    str | None,
+    Option("--format", help=f"The corpus's format, if its name and start mislead: {_FORMATS}."),
+]
+Encoding = Annotated[
+    str | None, Option("--encoding", help="The corpus's encoding, if not UTF-8, such as cp1252.")
+]
+TextColumn = Annotated[
+    str | None, Option("--text-column", help="The corpus's column or JSON key that holds the text.")
+]
 Pipeline = Annotated[str, Argument(help="A pipeline's folder or name, or a bootstrap's output.")]
 GpuId = Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")]
 

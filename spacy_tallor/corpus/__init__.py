@@ -1,7 +1,20 @@
 """Readers of corpora and seeds."""
 
+from .gold_docs import count_left_out, labelled_doc
 from .readers import Corpus, read_corpus, read_labelled
 from .record import Mention, Record
 from .seeds import Seeds, read_seeds
+from .source import Source
 
-__all__ = ["Corpus", "Mention", "Record", "Seeds", "read_corpus", "read_labelled", "read_seeds"]
+__all__ = [
+    "Corpus",
+    "Mention",
+    "Record",
+    "Seeds",
+    "Source",
+    "count_left_out",
+    "labelled_doc",
+    "read_corpus",
+    "read_labelled",
+    "read_seeds",
+]

@@ -9,31 +9,42 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from .source import option
 
 
 class Line(NamedTuple):
     path: Path
     number: int
     text: str
+    end: str = "\n"
 
     @property
     def place(self) -> str:
         return f"{self.path}, line {self.number}"
 
 
-def read_lines(path: Path) -> Iterator[Line]:
-    """Yield each line of a UTF-8 file, gzipped or not, without its line end."""
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
+    """Yield each line of a text file, gzipped or not. The default encoding is UTF-8."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    encoding = encoding or "UTF-8"
+    number = 0
     try:
-        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
-            for number, text in enumerate(file, start=1):
-                line = Line(path, number, text.removesuffix("\n"))
-                if not _is_text(text):
-                    raise InputError(
-                        f"{line.place}: This is not UTF-8 text, or it holds a NUL character. "
-                        "Save the file as UTF-8 text."
-                    )
-                yield line
+        with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="") as file:
+            for whole in file:
+                if not _is_text(whole):
+                    raise UnicodeError
+                number += 1
+                text = whole.rstrip("\r\n")
+                end = whole[len(text) :]
+                yield Line(path, number, text.removeprefix("\ufeff") if number == 1 else text, end)
+    except UnicodeError:
+        raise InputError(
+            f"{path}, line {number + 1}: This is not {encoding} text, or it holds a NUL character. "
+            "Save the file as UTF-8 text. For a corpus you can instead name the encoding, such as "
+            f"cp1252 or utf-16, with {option('encoding', 'NAME')}."
+        ) from None
+    except LookupError:
+        raise InputError(f"{path}: There is no text encoding named {encoding!r}.") from None
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: Cannot read this file: {reason}.") from None

@@ -14,6 +14,7 @@ from .jsonl import read_jsonl
 from .lines import Line, looks_like_object, read_lines
 from .pubtator import PASSAGE, read_pubtator
 from .record import Record, as_records
+from .source import Source
 
 Corpus = str | PathLike[str] | Iterable[str | Doc | Record]
 
@@ -29,7 +30,7 @@ def read_corpus(corpus: Corpus) -> Iterator[Record]:
     corpus (Corpus): The path of a plain text, JSONL, PubTator, CoNLL or DocBin file, or an
         iterable of strings or Docs.
     """
-    records = _read_file(Path(corpus)) if isinstance(corpus, str | PathLike) else as_records(corpus)
+    records = _read_file(corpus) if isinstance(corpus, str | PathLike) else as_records(corpus)
     has_text = False
     for record in records:
         has_text = has_text or bool(record.text.strip())
@@ -53,7 +54,9 @@ def _name(corpus: Corpus) -> str:
     return str(corpus) if isinstance(corpus, str | PathLike) else "The corpus"
 
 
-def _read_file(path: Path) -> Iterator[Record]:
+def _read_file(corpus: str | PathLike[str]) -> Iterator[Record]:
+    source = corpus if isinstance(corpus, Source) else Source(corpus)
+    path = Path(source)
     if path.is_dir():
         raise InputError(f"{path}: This is a folder. Give one file that holds all the documents.")
     if not path.exists():
@@ -61,7 +64,7 @@ def _read_file(path: Path) -> Iterator[Record]:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix == ".spacy":
         return read_docbin(path)
-    lines = read_lines(path)
+    lines = read_lines(path, source.encoding)
     opening = _opening(lines)
     texts = [line.text.strip() for line in opening if line.text.strip()]
     lines = chain(opening, lines)
