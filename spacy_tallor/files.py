@@ -1,9 +1,17 @@
 """Write files so that a reader finds the old one or the new one, never a part."""
 
+import ctypes
+import os
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
+
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
 
 
 @contextmanager
@@ -16,3 +24,28 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(lock: Path, *, wait: bool = True) -> Iterator[None]:
+    """Hold a lock that ends with its process. If it is taken, wait or raise `TimeoutError`."""
+    with FileLock(lock, blocking=wait):
+        try:
+            yield
+        finally:
+            # A waiter notices that its file is gone, and locks a new one.
+            with suppress(OSError):
+                lock.unlink()
+
+
+def flush(path: Path) -> None:
+    """Put a file on the disk. Some file systems report that they are full only now."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def exchange(first: Path, second: Path) -> bool:
+    """Swap two folders in one step, and say whether the system could."""
+    if sys.platform != "linux" or not hasattr(libc := ctypes.CDLL(None), "renameat2"):
+        return False
+    return not libc.renameat2(_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _RENAME_EXCHANGE)

@@ -14,7 +14,7 @@ from ..metrics import Scores
 from ..models.encoder import build_word_encoder
 from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
-from ..rules import Rule
+from ..rules import Rule, write_rules
 from ..rules.plurals import with_singulars
 from ..rules.proposal import RULE_KINDS, possible_kinds
 from ..rules.requirements import check_annotations
@@ -26,7 +26,7 @@ from .lexicon import Lexicon
 from .loop import Iteration, Loop, State
 from .monitor import Monitor
 from .new_pipeline import new_pipeline
-from .output import check_output, write_output
+from .output import RULES, check_output, write_output
 from .parsing import choose_base, entity_pipes, parse_corpus, tokenize_corpus
 from .rule_learning import RuleIndex
 from .seed_checks import check_conflicts, check_occurrence
@@ -96,7 +96,7 @@ def bootstrap(
         monitor = Monitor(gold, parser, tagger, settings, reporter) if gold else None
         state, scores, checkpoint = _learn(tagger, index, rules, monitor, settings, reporter)
     if output is not None:
-        write_output(Path(output), nlp, state.rules)
+        write_output(Path(output), nlp, {RULES: lambda path: write_rules(path, state.rules)})
     checkpoint.discard()
     return Bootstrapped(nlp, state.rules, state.history, scores)
 

@@ -1,45 +1,204 @@
-"""The folder that a bootstrap writes: `pipeline` and `rules.jsonl`, beside any other files."""
+"""The folder that a run writes: `pipeline` and the files that go with it, beside any others.
 
+A run writes a draft, moves the earlier files into the draft, and swaps the pipelines. Then
+`_settle` either completes the change or, if the swap did not happen, undoes it. So a file never
+stands beside a pipeline that it does not describe, and whoever comes after a kill can settle too.
+"""
+
+import hashlib
+import json
+import os
 import re
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 
 from spacy.language import Language
 
 from ..errors import InputError
-from ..rules import Rule, write_rules
+from ..files import exchange, flush, locked
 
 PIPELINE = "pipeline"
 RULES = "rules.jsonl"
+REPORT = "report.html"
+FEEDBACK = "feedback.tsv"
 
-_OUR_RULES = re.compile(rb'\s*\{"id": "\w+", "label": .*"version": ')
+Writers = Mapping[str, Callable[[Path], object]]
+
+_COMPONENTS = ("span_tagger", "dep_trigger_ner")
+_SIGNATURES = {
+    RULES: re.compile(rb'\A\s*\{"id": "\w+", "label": .*"condition": '),
+    REPORT: re.compile(rb'<meta name="generator" content="spacy_tallor">'),
+    FEEDBACK: re.compile(rb"\A(\xef\xbb\xbf)?# spacy_tallor feedback"),
+}
+_SIGNATURE_BYTES = 1000
+_LOCK = ".tallor-lock"
+_DRAFT = ".tallor-draft"
+# The draft's folders: what comes in, what goes out for good, and what goes out but is kept.
+_NEW, _OLD, _EDITED = "new", "old", "edited"
+# A digest of each path that a run wrote, which tells our work from the user's.
+_MANIFEST = f"{PIPELINE}/checksums.json"
+# Marks the new pipeline until the change is complete.
+_UNSETTLED = f"{PIPELINE}/.unsettled"
 
 
-def check_output(folder: Path) -> None:
-    """Refuse a folder that cannot be written, or in which other work would be replaced."""
-    pipeline, rules = folder / PIPELINE, folder / RULES
-    foreign = {
-        pipeline: pipeline.exists() and not (pipeline / "span_tagger").is_dir(),
-        rules: rules.exists() and not (rules.is_file() and _OUR_RULES.match(rules.read_bytes())),
-    }
-    for path in filter(foreign.get, foreign):
-        raise InputError(f"{path} is not from a bootstrap. Move it, or choose another output.")
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+def check_output(folder: Path, names: Collection[str] = tuple(_SIGNATURES)) -> None:
+    """Refuse a folder that cannot be written, or has other work as `pipeline` or among `names`."""
     try:
-        TemporaryDirectory(dir=nearest).cleanup()
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        TemporaryFile(dir=nearest).close()
+        recover_output(folder)
+        for name in (PIPELINE, *names):
+            if os.path.lexists(folder / name) and not _is_ours(folder, name):
+                raise InputError(
+                    f"{folder / name} is not from a bootstrap or `tallor train`. Move it, or "
+                    "choose another output."
+                )
     except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+        raise _unwritable(folder, error) from None
 
 
-def write_output(folder: Path, nlp: Language, rules: Sequence[Rule]) -> None:
-    """Write everything aside, and only then move it into place."""
-    check_output(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
-        nlp.to_disk(Path(draft, PIPELINE))
-        write_rules(Path(draft, RULES), rules)
-        if (folder / PIPELINE).exists():
-            (folder / PIPELINE).rename(Path(draft, "replaced"))
-        for name in (PIPELINE, RULES):
-            Path(draft, name).replace(folder / name)
+def write_output(folder: Path, nlp: Language, files: Writers) -> list[Path]:
+    """Replace the earlier output, or leave it whole.
+
+    files (Writers): For each file's name, a function that writes it at a given path.
+    RETURNS (list[Path]): The new names of earlier files that the user had edited.
+    """
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder / _LOCK):
+            _settle(folder)
+            try:
+                _write_draft(folder / _DRAFT, nlp, files)
+                _swap(folder, files)
+            finally:
+                kept = _settle(folder)
+    except OSError as error:
+        raise _unwritable(folder, error) from None
+    return kept
+
+
+def recover_output(folder: Path) -> None:
+    """Complete or undo the writing of a run that was killed. A live one is left alone."""
+    with suppress(OSError):
+        if (folder / _DRAFT).exists() or (folder / _UNSETTLED).exists():
+            with locked(folder / _LOCK, wait=False):
+                _settle(folder)
+
+
+def _unwritable(folder: Path, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot write to {folder}: {error.strerror or error}. Make room or give access there, or "
+        "choose another output."
+    )
+
+
+def _is_ours(folder: Path, name: str) -> bool:
+    path = folder / name
+    if name in _read_manifest(folder):
+        return True
+    if name == PIPELINE:
+        return any((path / component).is_dir() for component in _COMPONENTS)
+    if name not in _SIGNATURES or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _SIGNATURES[name].search(file.read(_SIGNATURE_BYTES)) is not None
+
+
+def _read_manifest(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / _MANIFEST).read_bytes()))
+    except (OSError, TypeError, ValueError):
+        return {}
+
+
+def _checksum(path: Path) -> str:
+    if path.is_symlink() or not path.is_file():
+        return "link" if path.is_symlink() else "folder" if path.is_dir() else "absent"
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _write_draft(draft: Path, nlp: Language, files: Writers) -> None:
+    for part in (_NEW, _OLD, _EDITED):
+        (draft / part).mkdir(parents=True)
+    new = draft / _NEW
+    nlp.to_disk(new / PIPELINE)
+    for name, write in files.items():
+        write(new / name)
+    manifest = {p.relative_to(new).as_posix(): _checksum(p) for p in sorted(new.rglob("*"))}
+    (new / _MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+    (new / _UNSETTLED).touch()
+    for path in filter(Path.is_file, new.rglob("*")):
+        flush(path)
+
+
+def _swap(folder: Path, names: Collection[str]) -> None:
+    draft, manifest = folder / _DRAFT, _read_manifest(folder)
+    pipeline, new = folder / PIPELINE, draft / _NEW
+    intact = bool(manifest) and _copy_additions(folder, manifest)
+    inside = (name for name in manifest if Path(name).parts[0] == PIPELINE)
+    intact = intact and all(_checksum(folder / name) == manifest[name] for name in inside)
+    # Feedback describes no pipeline, so it stays unless it is replaced.
+    outdated = {name for name in (RULES, REPORT) if _is_ours(folder, name)}
+    for name in sorted({*names, *outdated}):
+        if os.path.lexists(path := folder / name):
+            spare = _checksum(path) in (manifest.get(name), _checksum(new / name))
+            path.rename(draft / (_OLD if spare else _EDITED) / name)
+    incoming, outgoing = new / PIPELINE, draft / (_OLD if intact else _EDITED) / PIPELINE
+    if os.path.lexists(pipeline):
+        if exchange(incoming.rename(outgoing), pipeline):
+            return
+        outgoing.rename(incoming)
+        pipeline.rename(outgoing)
+    incoming.rename(pipeline)
+
+
+def _copy_additions(folder: Path, manifest: Collection[str]) -> bool:
+    """Copy what the user put inside the pipeline to the new one, and say whether all had room."""
+    complete = True
+    for path in sorted((folder / PIPELINE).rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        if name in manifest or name == _MANIFEST:
+            continue
+        copy = folder / _DRAFT / _NEW / name
+        if _checksum(path) == "folder" and not copy.is_file():
+            copy.mkdir(parents=True, exist_ok=True)
+        elif copy.exists() or any(map(Path.is_file, copy.parents)):
+            complete = False
+        else:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, copy, follow_symlinks=False)
+    return complete
+
+
+def _settle(folder: Path) -> list[Path]:
+    """Bring back the files of whichever pipeline is in place. A kill in here does no harm."""
+    draft, kept = folder / _DRAFT, []
+    if (folder / _UNSETTLED).exists():
+        kept = [_keep(path, folder) for path in sorted(draft.glob(f"{_EDITED}/*"))]
+        belonging = list(draft.glob(f"{_NEW}/*"))
+    else:
+        moved = (path for part in (_OLD, _EDITED) for path in draft.glob(f"{part}/*"))
+        belonging = [p for p in moved if p.name != PIPELINE or not (p.parent / _UNSETTLED).exists()]
+    # The pipeline comes first, so that nothing is ever there without it.
+    for path in sorted(belonging, key=lambda path: path.name != PIPELINE):
+        if os.path.lexists(folder / path.name):
+            kept.append(_keep(folder / path.name, folder))
+        path.rename(folder / path.name)
+    if draft.exists():
+        # Out of the way in one step, since a half-deleted pipeline would look like an earlier one.
+        for path in list(draft.glob(f"*/{PIPELINE}")):
+            path.rename(draft / f"{path.parent.name}-{PIPELINE}")
+        shutil.rmtree(draft)
+    if (folder / _UNSETTLED).exists():
+        (folder / _UNSETTLED).unlink()
+    return kept
+
+
+def _keep(path: Path, folder: Path) -> Path:
+    names = (folder / f"{path.stem}.kept-{number}{path.suffix}" for number in count(1))
+    return path.rename(next(name for name in names if not os.path.lexists(name)))
