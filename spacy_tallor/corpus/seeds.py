@@ -1,29 +1,31 @@
-"""Read seeds: terms in a table, patterns, or rules."""
+"""Read seeds: terms in a table or a mapping, patterns, or rules."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError, located
 from ..rules import Rule
 from ..rules.syntax import looks_like_rule
 from ..words import make_key
-from .lines import looks_like_object, parse_object, read_lines
-from .seed_table import read_table
+from .lines import Line, looks_like_object, read_lines
+from .seed_json import read_json
+from .seed_table import read_table, split_rows
+from .seed_workbook import read_workbook
+from .seed_yaml import read_yaml
+from .source import Source
 
 Seeds = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[Rule | str]
-
-_TEXT_ATTRIBUTES = {"lower", "text", "orth", "lemma", "norm"}
 
 
 def read_seeds(path: Seeds) -> list[Rule]:
     """Read seeds as rules, each of them once.
 
-    path (Seeds): The path of a table of labels and terms, a patterns file or a rules file; a
-        mapping of labels to terms; or an iterable of Rules or of their one-line forms.
+    path (Seeds): The path of a table, a mapping, a patterns file or a rules file, or a `Source`
+        that names its encoding too; a mapping of labels to terms; or an iterable of Rules or of
+        their one-line forms.
     """
     rules = list(_read(path))
     if not rules:
@@ -42,7 +44,7 @@ def _label_key(label: str) -> str:
 
 def _read(seeds: Seeds) -> Iterator[Rule]:
     if isinstance(seeds, str | PathLike):
-        yield from _read_file(Path(seeds))
+        yield from _read_file(Path(seeds), seeds.encoding if isinstance(seeds, Source) else None)
     elif isinstance(seeds, Mapping):
         for label, terms in seeds.items():
             is_many = isinstance(terms, Iterable) and not isinstance(terms, str)
@@ -58,36 +60,38 @@ def _read(seeds: Seeds) -> Iterator[Rule]:
                 yield Rule.parse(seed) if isinstance(seed, str) else seed
 
 
-def _read_file(path: Path) -> Iterator[Rule]:
+def _read_file(path: Path, encoding: str | None) -> Iterator[Rule]:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (".xlsx", ".xlsm"):
+        return read_workbook(path)
+    if suffix in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: Cannot read a {suffix} file. Save it as .xlsx or as CSV.")
+    lines = _read_lines(path, encoding)
+    if suffix in (".yaml", ".yml"):
+        return read_yaml(lines)
+    lines = [line for line in lines if (text := line.text.strip()) and not text.startswith("# ")]
+    if suffix in (".json", ".jsonl") or (lines and lines[0].text.strip() in ("[", "{")):
+        return read_json(lines)
+    return _read_mixed(lines)
+
+
+def _read_lines(path: Path, encoding: str | None) -> list[Line]:
+    try:
+        return list(read_lines(path, encoding=encoding))
+    except InputError as error:
+        if isinstance(error.__context__, UnicodeError):
+            raise InputError(f"{error} For seeds, the option is --seeds-encoding.") from None
+        raise
+
+
+def _read_mixed(lines: list[Line]) -> Iterator[Rule]:
     table = []
-    for line in read_lines(path):
-        text = line.text.strip()
-        if not text or text.startswith("# "):
-            continue
-        with located(line.place):
-            if looks_like_object(text) or path.suffix.lower() in (".json", ".jsonl"):
-                yield _from_object(parse_object(text))
-            elif looks_like_rule(text):
-                yield Rule.parse(text)
-            else:
-                table.append(line)
-    yield from (Rule.for_term(term, label) for term, label in read_table(table))
-
-
-def _from_object(row: dict[str, Any]) -> Rule:
-    match row:
-        case {"label": str(label), "pattern": str(term)}:
-            return Rule.for_term(term, label)
-        case {"label": str(label), "pattern": list(tokens)}:
-            return Rule.for_term(" ".join(map(_token_text, tokens)), label)
-        case {"pattern": _}:
-            raise InputError('A pattern needs a string "label" and a string or list "pattern".')
-    return Rule.from_row(row)
-
-
-def _token_text(token: Any) -> str:
-    if isinstance(token, dict) and len(token) == 1:
-        [(attribute, value)] = token.items()
-        if attribute.lower() in _TEXT_ATTRIBUTES and isinstance(value, str):
-            return value
-    raise InputError(f"The pattern's token {token} is not a plain word. Write it as a rule.")
+    for line in lines:
+        if looks_like_object(line.text):
+            yield from read_json([line])
+        elif looks_like_rule(line.text):
+            with located(line.place):
+                yield Rule.parse(line.text.strip())
+        else:
+            table.append(line)
+    yield from read_table(split_rows(table))
