@@ -8,15 +8,23 @@ from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
 from ..errors import InputError, located
-from .record import Record
+from .notes import Notes
+from .record import Record, gold_key, mentions_of
 
 
-def read_docbin(path: Path) -> Iterator[Record]:
+def read_docbin(path: Path, notes: Notes) -> Iterator[Record]:
     try:
-        docs = DocBin().from_disk(path)
-    except (ValueError, KeyError, TypeError, zlib.error):
+        docs = list(DocBin().from_disk(path).get_docs(Vocab()))
+    except OSError as error:
+        raise InputError(f"{path}: Cannot read this file: {error.strerror}.") from None
+    except (ValueError, LookupError, TypeError, zlib.error):
         raise InputError(f"{path}: This is not a DocBin, or it is damaged.") from None
-    for number, doc in enumerate(docs.get_docs(Vocab()), start=1):
-        with located(f"{path}, document {number}"):
-            record = Record.from_doc(doc)
+    key = gold_key(docs)
+    for number, doc in enumerate(docs, start=1):
+        place = f"{path}, document {number}"
+        with located(place):
+            record = Record.from_doc(doc, key)
+        for name, group in doc.spans.items():
+            if not set(mentions_of(group)).issubset(record.mentions or ()) and name != key:
+                notes.add(place, f"doc.spans[{name!r}] is not read. Gold goes in doc.ents.")
         yield record

@@ -1,39 +1,62 @@
-"""JSONL with `text` and optional `spans`."""
+"""JSON: an object on each line, or a list of them."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import InputError, located
+from .json_records import to_record
 from .lines import Line, parse_object
-from .record import Mention, Record
+from .notes import Notes
+from .record import Record
+
+_BETWEEN_VALUES = re.compile(r"[\s,]*")
 
 
-def read_jsonl(lines: Iterable[Line]) -> Iterator[Record]:
+def read_jsonl(lines: Iterable[Line], text_key: str | None, notes: Notes) -> Iterator[Record]:
     for line in lines:
         if line.text.strip():
             with located(line.place):
-                record = _to_record(parse_object(line.text))
+                record = to_record(parse_object(line.text), text_key, line.place, notes)
             yield record
 
 
-def _to_record(row: dict[str, Any]) -> Record:
-    text, spans = row.pop("text", None), row.pop("spans", None)
-    if not isinstance(text, str):
-        raise InputError('The record needs a string under "text".')
-    if spans is None:
-        return Record(text, fields=row)
-    if not isinstance(spans, list):
-        raise InputError('"spans" must be a list.')
-    return Record(text, tuple(map(_to_mention, spans)), row)
+def read_json(lines: Iterable[Line], text_key: str | None, notes: Notes) -> Iterator[Record]:
+    for number, (line, value) in enumerate(_values(list(lines)), start=1):
+        place = f"{line.place}, record {number}"
+        with located(place):
+            record = to_record(_as_object(value, text_key or "text"), text_key, place, notes)
+        yield record
 
 
-def _to_mention(span: Any) -> Mention:
-    match span:
-        case {"start": start, "end": end, "label": str(label)} if label.strip():
-            if _is_whole(start) and _is_whole(end):
-                return Mention(int(start), int(end), label.strip())
-    raise InputError(f'A span needs whole numbers "start" and "end" and a "label", unlike {span}.')
+def _as_object(value: Any, text_key: str) -> dict[str, Any]:
+    match value:
+        case dict():
+            return value
+        case str():
+            return {text_key: value}
+        case [str(text), dict(annotations)]:
+            return {**annotations, text_key: text}
+    raise InputError("Expected a JSON object or a string.")
 
 
-def _is_whole(value: Any) -> bool:
-    return type(value) is int or (type(value) is float and value.is_integer())
+def _values(lines: list[Line]) -> Iterator[tuple[Line, Any]]:
+    """Yield the items of the outer lists, and any values outside one, with their first lines."""
+    text = "\n".join(line.text for line in lines)
+    decoder = json.JSONDecoder()
+    end, counted, row, in_list = 0, 0, 0, False
+    while (start := _BETWEEN_VALUES.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        row, counted = row + text.count("\n", counted, start), start
+        if text[start] == ("]" if in_list else "["):
+            end, in_list = start + 1, not in_list
+            continue
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            line = lines[getattr(error, "lineno", row + 1) - 1]
+            reason = getattr(error, "msg", error)
+            raise InputError(f"{line.place}: This is not JSON ({reason}).") from None
+        yield lines[row], value
+    if in_list:
+        raise InputError(f"{lines[-1].place}: The list has no closing ], so the file is cut short.")

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from ..errors import InputError, located
 from .lines import Line
-from .record import Mention, Record
+from .record import Mention, Record, check_length, check_quote
 
 PASSAGE = re.compile(r"([^\s|]+)\|([ta])\|(.*)")
+_OFFSET = re.compile(r" *\d{1,9} *")
 _RELATION = re.compile(r"[^\t]+\t[A-Za-z_-]{3,}\t[^\t]+\t")
 
 
@@ -36,25 +37,24 @@ def _parse(lines: list[Line]) -> Record:
     if not PASSAGE.match(lines[0].text):
         raise InputError(f"{lines[0].place}: Expected a PubTator title, such as 123|t|Title.")
     identifier = lines[0].text.partition("|")[0]
-    passages: list[str] = []
+    text: str | None = None
     mentions: list[Mention] = []
     for line in lines:
         with located(line.place):
             if re.split(r"[|\t]", line.text, maxsplit=1)[0] != identifier:
                 raise InputError(f"Expected a PubTator line that starts with {identifier}.")
             if passage := PASSAGE.match(line.text):
-                passages.append(passage[3])
+                text = passage[3] if text is None else f"{text} {passage[3]}"
+                check_length(len(text))
             elif not _RELATION.match(line.text):
-                mentions.append(_to_mention(line.text.split("\t"), " ".join(passages)))
+                mentions.append(_to_mention(line.text.split("\t"), text or ""))
     with located(lines[0].place):
-        return Record(" ".join(passages), tuple(mentions), {"id": identifier})
+        return Record(text or "", tuple(mentions), {"id": identifier})
 
 
 def _to_mention(cells: list[str], text: str) -> Mention:
-    if len(cells) < 5 or not (cells[1].isdecimal() and cells[2].isdecimal() and cells[4].strip()):
+    if len(cells) < 5 or not (all(map(_OFFSET.fullmatch, cells[1:3])) and cells[4].strip()):
         raise InputError("Expected an id, a start, an end, a text and a label, split by tabs.")
     start, end, quoted = int(cells[1]), int(cells[2]), cells[3]
-    # PubTator blanks out punctuation, such as quotation marks, in the mention's own text.
-    if re.findall(r"\w", text[start:end]) != re.findall(r"\w", quoted):
-        raise InputError(f"The offsets point at {text[start:end]!r}, not at {quoted!r}.")
+    check_quote(text[start:end], quoted)
     return Mention(start, end, cells[4].strip())

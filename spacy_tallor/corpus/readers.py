@@ -1,88 +1,151 @@
-"""Choose the reader for a corpus."""
+"""Read a corpus with the reader for its format."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..errors import InputError, located
-from .conll import looks_like_conll, read_conll
+from ..errors import InputError
+from ..progress import Reporter
+from .brat import read_brat
+from .conll import read_conll
+from .conllu import read_conllu
 from .docbin import read_docbin
-from .jsonl import read_jsonl
-from .lines import Line, looks_like_object, read_lines
-from .pubtator import PASSAGE, read_pubtator
+from .folder import corpus_files
+from .formats import SUFFIXES, check_format, detect_format, named_format, suffix_of
+from .jsonl import read_json, read_jsonl
+from .lines import Line, read_lines
+from .notes import Notes
+from .plain_text import read_text, read_whole
+from .pubtator import read_pubtator
 from .record import Record, as_records
-from .source import Source
+from .source import Source, option
+from .table import read_table
 
 Corpus = str | PathLike[str] | Iterable[str | Doc | Record]
 
-_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
-_CONLL_SUFFIXES = {".bio", ".conll", ".iob"}
-_UNREAD_SUFFIXES = {".ann", ".conllu", ".csv", ".tsv", ".xlsx"}
 _LINES_TO_SNIFF = 20
 
 
-def read_corpus(corpus: Corpus) -> Iterator[Record]:
+def read_corpus(corpus: Corpus, *, reporter: Reporter | None = None) -> Iterator[Record]:
     """Stream the records of a corpus.
 
-    corpus (Corpus): The path of a plain text, JSONL, PubTator, CoNLL or DocBin file, or an
-        iterable of strings or Docs.
+    corpus (Corpus): The path of a file or a folder, a `Source`, or an iterable of strings or Docs.
+    reporter (Reporter | None): Is warned, at the end, of whatever was passed over or changed.
     """
-    records = _read_file(corpus) if isinstance(corpus, str | PathLike) else as_records(corpus)
+    notes = Notes()
     has_text = False
+    records = (
+        _read_path(corpus, notes) if isinstance(corpus, str | PathLike) else as_records(corpus)
+    )
     for record in records:
         has_text = has_text or bool(record.text.strip())
         yield record
+    notes.report(reporter)
     if not has_text:
         raise InputError(f"{_name(corpus)} is empty: it holds no text.")
 
 
-def read_labelled(corpus: Corpus) -> list[Record]:
-    """Read a corpus that is to serve as gold data."""
-    records = list(read_corpus(corpus))
+def read_labelled(corpus: Corpus, *, reporter: Reporter | None = None) -> list[Record]:
+    """Read the records of a corpus that can serve as gold data, and warn of the others."""
+    records = list(read_corpus(corpus, reporter=reporter))
     if not any(record.mentions for record in records):
         raise InputError(
-            f'{_name(corpus)} has no labels. Expected "spans" in JSONL, mention lines in '
-            "PubTator, tags in CoNLL, or doc.ents in a DocBin."
+            f'{_name(corpus)} has no labels. Expected "spans" in JSONL or a table, an annotation '
+            "tool's export, mention lines in PubTator, tags in CoNLL, or doc.ents in a DocBin."
         )
-    return records
+    labelled = [record for record in records if record.mentions is not None]
+    if left_out := len(records) - len(labelled):
+        (reporter or Reporter()).warn(
+            f"{_name(corpus)}: {left_out:,} of {len(records):,} documents are unlabelled, and are "
+            'not used as gold. One with no entities needs "spans": [].'
+        )
+    return labelled
 
 
 def _name(corpus: Corpus) -> str:
     return str(corpus) if isinstance(corpus, str | PathLike) else "The corpus"
 
 
-def _read_file(corpus: str | PathLike[str]) -> Iterator[Record]:
+def _read_path(corpus: str | PathLike[str], notes: Notes) -> Iterator[Record]:
     source = corpus if isinstance(corpus, Source) else Source(corpus)
+    source = replace(source, format=check_format(source.format))
     path = Path(source)
-    if path.is_dir():
-        raise InputError(f"{path}: This is a folder. Give one file that holds all the documents.")
     if not path.exists():
         raise InputError(f"{path}: There is no such file.")
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix == ".spacy":
-        return read_docbin(path)
+    if not path.is_dir():
+        yield from _read_file(path, source, None, notes)
+        return
+    for file in corpus_files(path, source.format, notes):
+        text, annotations = _brat_pair(file)
+        is_brat = source.format in (None, "brat") and file in (text, annotations)
+        if is_brat and annotations.exists():
+            if file == text or not text.exists():
+                yield from _read_file(annotations, source, path, notes)
+        elif source.format == "brat":
+            yield from _read_file(file, replace(source, format="text"), path, notes)
+        elif suffix_of(file) != ".ann":
+            yield from _read_file(file, source, path, notes)
+
+
+def _brat_pair(path: Path) -> tuple[Path, Path]:
+    packed = ".gz" if path.suffix == ".gz" else ""
+    plain = path.with_suffix("") if packed else path
+    return Path(f"{plain.with_suffix('.txt')}{packed}"), Path(
+        f"{plain.with_suffix('.ann')}{packed}"
+    )
+
+
+def _identifier(path: Path, folder: Path | None) -> str:
+    name = path.relative_to(folder or path.parent).as_posix()
+    return name.removesuffix(".gz").removesuffix(".txt")
+
+
+def _read_file(path: Path, source: Source, folder: Path | None, notes: Notes) -> Iterable[Record]:
+    """folder (Path | None): The corpus that the file is part of, in which a text is a document."""
+    format = named_format(path, source.format)
+    if format == "docbin":
+        return read_docbin(path, notes)
+    if format == "brat":
+        text, annotations = _brat_pair(path)
+        return [read_brat(text, annotations, _identifier(text, folder), source.encoding, notes)]
     lines = read_lines(path, source.encoding)
     opening = _opening(lines)
-    texts = [line.text.strip() for line in opening if line.text.strip()]
+    filled = [line for line in opening if line.text.strip()]
     lines = chain(opening, lines)
-    if not texts:
-        return iter(())
-    if suffix in _JSON_SUFFIXES or looks_like_object(texts[0]):
-        return read_jsonl(lines)
-    if any(map(PASSAGE.match, texts)):
-        return read_pubtator(lines)
-    if suffix in _CONLL_SUFFIXES or looks_like_conll(texts):
-        return read_conll(lines)
-    if suffix in _UNREAD_SUFFIXES:
+    found = (format or detect_format(path, filled, source.text_column)) if filled else "text"
+    match found:
+        case "text" if folder and (filled or suffix_of(path) not in SUFFIXES):
+            identifier = _identifier(path, folder)
+            return [Record(read_whole(path, source.encoding), fields={"id": identifier})]
+        case "text":
+            return read_text(lines)
+        case "jsonl":
+            records = read_jsonl(lines, source.text_column, notes)
+        case "json":
+            records = read_json(lines, source.text_column, notes)
+        case "pubtator":
+            records = read_pubtator(lines)
+        case "conll":
+            records = read_conll(lines, notes)
+        case "conllu":
+            records = read_conllu(lines, notes)
+        case _:
+            records = read_table(lines, source.text_column, found == "tsv", notes)
+    return records if format or suffix_of(path) in SUFFIXES else _guessed(records, found)
+
+
+def _guessed(records: Iterator[Record], format: str) -> Iterator[Record]:
+    try:
+        yield from records
+    except InputError as error:
         raise InputError(
-            f"{path}: Cannot read a {suffix} file as a corpus. Use plain text with a document "
-            "on each line, JSONL, PubTator, a DocBin, or CoNLL columns with the word first and "
-            "the tag last, split by tabs or spaces."
-        )
-    return _read_text(lines)
+            f"{error} The file looks like {format}. If it is not, name its format, such as text, "
+            f"with {option('format', 'NAME')}."
+        ) from None
 
 
 def _opening(lines: Iterator[Line]) -> list[Line]:
@@ -94,11 +157,3 @@ def _opening(lines: Iterator[Line]) -> list[Line]:
         if filled == _LINES_TO_SNIFF:
             break
     return opening
-
-
-def _read_text(lines: Iterable[Line]) -> Iterator[Record]:
-    for line in lines:
-        if line.text.strip():
-            with located(line.place):
-                record = Record(line.text)
-            yield record

@@ -1,6 +1,7 @@
 """One document, whatever file it came from."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from spacy.tokens import Doc, Span
 from ..errors import InputError
 
 MAX_CHARACTERS = 1_000_000
+_USUAL_KEY = "sc"
 
 
 class Mention(NamedTuple):
@@ -35,25 +37,33 @@ class Record:
     doc: Doc | None = None
 
     def __post_init__(self) -> None:
-        if len(self.text) > MAX_CHARACTERS:
-            raise InputError(
-                f"The document has {len(self.text):,} characters, and the limit is "
-                f"{MAX_CHARACTERS:,}. Split it into shorter documents."
-            )
-        try:
-            self.text.encode()
-        except UnicodeEncodeError as error:
-            raise InputError(f"Character {error.start + 1} of the text is not Unicode.") from None
+        check_length(len(self.text))
+        _check_unicode(self.text, "the text")
         # An empty mention is kept, as a sure miss, because published corpora have a few.
-        for start, end, _ in self.mentions or ():
+        for start, end, label in self.mentions or ():
+            _check_unicode(label, "a label")
             if not 0 <= start <= end <= len(self.text):
                 raise InputError(
                     f"The span from {start} to {end} is backwards or lies outside its text of "
                     f"{len(self.text)} characters."
                 )
+        if self.mentions:
+            object.__setattr__(self, "mentions", tuple(map(self._trimmed, self.mentions)))
+
+    def _trimmed(self, mention: Mention) -> Mention:
+        """A dragged mouse often takes in a blank, and no prediction would match that."""
+        start, end, label = mention
+        covered = self.text[start:end]
+        if name := covered.strip():
+            start += len(covered) - len(covered.lstrip())
+            end = start + len(name)
+        return Mention(start, end, label)
 
     @classmethod
-    def from_doc(cls, doc: Doc) -> "Record":
+    def from_doc(cls, doc: Doc, key: str | None = None) -> "Record":
+        """key (str | None): The span group that holds the gold, if `doc.ents` does not."""
+        if key in doc.spans:
+            return cls(doc.text, mentions_of(doc.spans[key]), doc=doc)
         labelled = doc.has_annotation("ENT_IOB") or not len(doc)
         return cls(doc.text, mentions_of(doc.ents) if labelled else None, doc=doc)
 
@@ -67,6 +77,42 @@ class Record:
         return doc
 
 
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InputError(
+            f"The document passes the limit of {MAX_CHARACTERS:,} characters. Split it into "
+            "shorter documents."
+        )
+
+
+def _check_unicode(text: str, name: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"Character {error.start + 1} of {name} is not Unicode.") from None
+
+
+def check_quote(found: str, quoted: str) -> None:
+    """Compare the text at a span's offsets with the file's own copy of it."""
+    # Tools blank out punctuation, such as quotation marks, in their copy.
+    if re.findall(r"\w", found) != re.findall(r"\w", quoted):
+        raise InputError(f"The offsets point at {found[:200]!r}, not at {quoted[:200]!r}.")
+
+
+def gold_key(docs: Sequence[Doc]) -> str | None:
+    """The span group that holds the gold of some Docs, or None for `doc.ents`.
+
+    That is spaCy's usual "sc" if it has every entity, or the only group of Docs without tags.
+    """
+    keys = {key for doc in docs for key in doc.spans if all(s.label for s in doc.spans[key])}
+    if _USUAL_KEY in keys:
+        grouped = (doc for doc in docs if _USUAL_KEY in doc.spans)
+        whole = all({*mentions_of(d.ents)} <= {*mentions_of(d.spans[_USUAL_KEY])} for d in grouped)
+        return _USUAL_KEY if whole else None
+    tagged = any(len(doc) and doc.has_annotation("ENT_IOB") for doc in docs)
+    return keys.pop() if len(keys) == 1 and not tagged else None
+
+
 def mentions_of(spans: Iterable[Span]) -> tuple[Mention, ...]:
     return tuple(Mention(span.start_char, span.end_char, span.label_) for span in spans)
 
@@ -76,7 +122,7 @@ def as_records(items: Iterable[str | Doc | Record]) -> Iterator[Record]:
         if isinstance(item, str):
             yield Record(item)
         elif isinstance(item, Doc):
-            yield Record.from_doc(item)
+            yield Record.from_doc(item, gold_key([item]))
         elif isinstance(item, Record):
             yield item
         else:

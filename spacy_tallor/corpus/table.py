@@ -1,0 +1,158 @@
+"""CSV and TSV: a document in each row, under a header that names the text column."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..errors import InputError, located
+from .json_records import to_record
+from .json_spans import SPAN_KEYS
+from .lines import Line
+from .notes import TITLE_SKIPPED, Notes
+from .record import Record
+from .source import option
+
+# No line holds a NUL, so in a table of one column every mark is text.
+_ONE_COLUMN = "\0"
+_SEPARATORS = _ONE_COLUMN + "\t,;|"
+_LINES_FOR_HEADER = 20
+_KNOWN_NAMES = {"id", "text", "answer", *SPAN_KEYS}
+_ESCAPED_FORMULA = re.compile(r"'+[=+\-@\t\r]")
+
+_Row = tuple[Line, list[str]]
+
+
+class _Header(NamedTuple):
+    line: Line
+    separator: str
+    cells: list[str]
+
+
+def read_table(
+    lines: Iterable[Line], text_column: str | None, is_tsv: bool, notes: Notes
+) -> Iterator[Record]:
+    # The setting is global, and its default is far below the longest document.
+    csv.field_size_limit(2**31 - 1)
+    lines = list(lines)
+    text_column = (text_column or "text").strip()
+    header = _find_header(lines, text_column)
+    _skip_title(lines[: header.line.number - 1], header, notes)
+    # Offsets count every character, so a table with spans is read exactly as written.
+    exact = "spans" in _lower(header.cells)
+    names = _names(header, exact)
+    text_position = _lower(header.cells).index(text_column.lower())
+    for line, cells in _rows(lines[header.line.number :], header, exact, is_tsv):
+        if not "".join(cells).strip() or (len(names) > 1 and _lower(cells) == _lower(header.cells)):
+            continue
+        with located(line.place):
+            if len(cells) <= text_position or "".join(cells[len(names) :]).strip():
+                raise InputError(
+                    f"The row has {len(cells)} cells, but the header names {len(names)}. Put "
+                    f"double quotes around a text that holds {header.separator!r} or a line end."
+                )
+            values = [_unescape(cell) if exact else cell.strip() for cell in cells]
+            row = _with_spans(dict(zip(names, values + [""] * len(names), strict=False)))
+            record = to_record(row, names[text_position], line.place, notes)
+        yield record
+
+
+def _lower(cells: Sequence[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
+
+
+def _split(line: Line, separator: str) -> list[str]:
+    return next(csv.reader([line.text], delimiter=separator, skipinitialspace=True), [])
+
+
+def _find_header(lines: Sequence[Line], text_column: str) -> _Header:
+    filled = (line for line in lines if line.text.strip(' "' + _SEPARATORS))
+    opening = list(islice(filled, _LINES_FOR_HEADER)) or list(lines[:1])
+    readings = [_Header(line, mark, _split(line, mark)) for line in opening for mark in _SEPARATORS]
+    if fitting := [one for one in readings if text_column.lower() in _lower(one.cells)]:
+        earliest = (one for one in fitting if one.line is fitting[0].line)
+        return max(earliest, key=lambda one: len(one.cells))
+    widest = max(readings[: len(_SEPARATORS)], key=lambda one: len(one.cells))
+    raise InputError(
+        f"{opening[0].place}: No column is named {text_column!r}. This row has "
+        f"{[cell[:30] for cell in widest.cells[:20]]}. Name the column of texts with "
+        f"{option('text_column', 'NAME')}. If each whole line is a document, use --format text."
+    )
+
+
+def _skip_title(lines: Sequence[Line], header: _Header, notes: Notes) -> None:
+    """Refuse to skip what may be documents, as when sorting has moved the header down."""
+    width = sum(map(bool, _lower(header.cells)))
+    for line in lines:
+        filled = list(filter(None, _lower(_split(line, header.separator))))
+        if len(filled) >= max(width, 2) and not filled[0].endswith(":") and filled[0][0] != "#":
+            raise InputError(
+                f"{line.place}: This row is above the header, but may be a document. Move the "
+                "header to the top, or start the row with '#' if it is a note."
+            )
+        if filled:
+            notes.add(line.place, TITLE_SKIPPED)
+
+
+def _names(header: _Header, exact: bool) -> list[str]:
+    cells = [(_unescape(cell) if exact else cell).strip() for cell in header.cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    names = [
+        cell.lower() if cell.lower() in _KNOWN_NAMES else cell or f"column {number}"
+        for number, cell in enumerate(cells, start=1)
+    ]
+    if len(set(names)) < len(names):
+        raise InputError(f"{header.line.place}: Two columns have the same name. Rename one.")
+    return names
+
+
+def _rows(lines: Sequence[Line], header: _Header, exact: bool, is_tsv: bool) -> list[_Row]:
+    whole_lines = (line.text + line.end for line in lines)
+    reader = csv.reader(
+        whole_lines, delimiter=header.separator, skipinitialspace=not exact, strict=True
+    )
+    rows, done = [], 0
+    try:
+        for cells in reader:
+            rows.append((lines[done], cells))
+            done = reader.line_num
+    except csv.Error as error:
+        # Many programs write TSV with no quoting at all, and then no cell has a line end.
+        if header.separator == "\t" or (is_tsv and header.separator == _ONE_COLUMN):
+            rows = [
+                (line, line.text.split(header.separator)) for line in lines if line.text.strip()
+            ]
+            if all(len(cells) == len(header.cells) for _, cells in rows):
+                return rows
+        raise InputError(
+            f"{lines[done].place}: Cannot read this row ({error}). A cell that starts with a "
+            "double quote must end with one, with no space after it, and those inside are doubled."
+        ) from None
+    return rows
+
+
+def _unescape(cell: str) -> str:
+    """Take off the apostrophe that keeps a spreadsheet from running the cell as a formula."""
+    return cell[1:] if _ESCAPED_FORMULA.match(cell) else cell
+
+
+def _with_spans(row: dict[str, Any]) -> dict[str, Any]:
+    """Parse the cells that hold spans: ours, or those of Label Studio and doccano."""
+    if "spans" in row:
+        try:
+            row["spans"] = json.loads(row["spans"]) if row["spans"].strip() else None
+        except (ValueError, RecursionError):
+            raise InputError(
+                'The "spans" cell is not a JSON list, such as [{"start": 0, "end": 4, "label": '
+                '"LOC"}]. Rename the column if it holds something else.'
+            ) from None
+        return row
+    for key in SPAN_KEYS:
+        if re.match(r"\[\s*[\[\]{]", row.get(key, "")):
+            with suppress(ValueError, RecursionError):
+                row[key] = json.loads(row[key])
+    return row
