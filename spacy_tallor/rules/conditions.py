@@ -1,6 +1,7 @@
 """The five predicates and the three connectives. `str()` gives the one-line form."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -17,6 +18,18 @@ DEPENDENCY_REL = "DependencyRel"
 KINDS = (TOKEN_STRING, PRE_NGRAM, POST_NGRAM, POS_TAG, DEPENDENCY_REL)
 REQUIRED_ANNOTATION = {POS_TAG: "POS", DEPENDENCY_REL: "DEP"}
 GOVERNOR_SEPARATOR = "||"
+MAX_NESTING = 50
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise InputError(f"The rule nests more than {MAX_NESTING} levels deep. Split it up.")
+
+
+def check_unicode(text: str) -> None:
+    """Half of a surrogate pair can be spelled in JSON, but could never be saved."""
+    if match := re.search("[\ud800-\udfff]", text):
+        raise InputError(f"{match.group()!r} in the rule is not a Unicode character. Remove it.")
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,7 @@ class Predicate:
     kind: str
     value: str = field(compare=False)
     key: str = field(init=False, repr=False)
+    depth = 0
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
@@ -37,6 +51,7 @@ class Predicate:
         value = " ".join(self.value.split())
         if not value:
             raise InputError(f"{self.kind} has an empty value.")
+        check_unicode(value)
         if self.kind == POS_TAG:
             value = value.upper()
             if unknown := [tag for tag in value.split() if tag not in POS_TAGS]:
@@ -48,16 +63,33 @@ class Predicate:
         return f"{self.kind}={json.dumps(self.value, ensure_ascii=False)}"
 
 
+class _Connective:
+    """Refuses deep nesting as it is built, so that any condition can be printed and read back."""
+
+    operands: tuple["Condition", ...]
+    depth: int
+
+    def __post_init__(self) -> None:
+        if not self.operands:
+            raise InputError(f"{type(self).__name__} has no operands. Give it at least one.")
+        object.__setattr__(self, "depth", 1 + max(operand.depth for operand in self.operands))
+        check_nesting(self.depth)
+
+
 @dataclass(frozen=True)
-class Not:
+class Not(_Connective):
     operand: "Condition"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "operands", (self.operand,))
+        super().__post_init__()
 
     def __str__(self) -> str:
         return f"not {_nested(self.operand)}"
 
 
 @dataclass(frozen=True)
-class And:
+class And(_Connective):
     operands: tuple["Condition", ...]
 
     def __str__(self) -> str:
@@ -65,7 +97,7 @@ class And:
 
 
 @dataclass(frozen=True)
-class Or:
+class Or(_Connective):
     operands: tuple["Condition", ...]
 
     def __str__(self) -> str:
@@ -82,8 +114,6 @@ def _nested(condition: Condition) -> str:
 def predicates(condition: Condition) -> Iterator[Predicate]:
     if isinstance(condition, Predicate):
         yield condition
-    elif isinstance(condition, Not):
-        yield from predicates(condition.operand)
     else:
         for operand in condition.operands:
             yield from predicates(operand)
@@ -93,5 +123,4 @@ def fingerprint(condition: Condition) -> str:
     """Spell a condition so that case, spacing and the order of operands make no difference."""
     if isinstance(condition, Predicate):
         return condition.kind + json.dumps(condition.key)
-    operands = [condition.operand] if isinstance(condition, Not) else condition.operands
-    return f"{type(condition).__name__}({','.join(sorted(map(fingerprint, operands)))})"
+    return f"{type(condition).__name__}({','.join(sorted(map(fingerprint, condition.operands)))})"

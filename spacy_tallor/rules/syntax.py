@@ -4,13 +4,12 @@ import json
 import re
 
 from ..errors import InputError
-from .conditions import KINDS, And, Condition, Not, Or, Predicate
-
-MAX_NESTING = 50
+from .conditions import KINDS, And, Condition, Not, Or, Predicate, check_nesting, check_unicode
 
 _LEXEME = re.compile(r'"(?:[^"\\]|\\.)*"|->|==?|\w+|\S')
 _KIND_BY_NAME = {kind.lower(): kind for kind in KINDS}
-_RULE_SHAPE = re.compile(rf'(?:{"|".join(KINDS)})\s*[=(]|=\s*".*->', re.IGNORECASE)
+# The atomic group keeps the search linear on a long line of equals signs and quotes.
+_RULE_SHAPE = re.compile(rf'(?:{"|".join(KINDS)})\s*[=(]|\A(?>.*?=\s*").*->', re.IGNORECASE)
 
 
 def looks_like_rule(text: str) -> bool:
@@ -33,6 +32,7 @@ def parse_rule(text: str) -> tuple[Condition, str]:
     label = text[label_start:].strip()
     if re.search(r"->|\s#", label):
         raise InputError(f"{label!r} is not a label. Put each rule or comment on its own line.")
+    check_unicode(label)
     return condition, label
 
 
@@ -61,8 +61,7 @@ class _Parser:
         return And(tuple(operands)) if len(operands) > 1 else operands[0]
 
     def _operand(self, depth: int) -> Condition:
-        if depth > MAX_NESTING:
-            raise InputError(f"The rule nests more than {MAX_NESTING} levels deep. Split it up.")
+        check_nesting(depth)
         if self._accept("not"):
             return Not(self._operand(depth + 1))
         if self._accept("("):
