@@ -1,6 +1,7 @@
 """Write files so that a reader finds the old one or the new one, never a part."""
 
 import ctypes
+import hashlib
 import os
 import sys
 import uuid
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+_DRAFT_LOCKS = ".tallor-" + "[0-9a-f]" * 32
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
 
@@ -18,12 +20,24 @@ _RENAME_EXCHANGE = 2
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    remove_stale_drafts(path.parent)
+    lock = path.with_name(f".tallor-{uuid.uuid4().hex}")
+    draft = path.with_name(f"{lock.name}.{path.name}")
+    with locked(lock):
+        try:
+            yield draft
+            flush(draft)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def remove_stale_drafts(folder: Path) -> None:
+    """Delete what killed writers left. A live writer holds the lock of its draft."""
+    for lock in list(folder.glob(_DRAFT_LOCKS)):
+        with suppress(OSError), locked(lock, wait=False):
+            for draft in list(folder.glob(f"{lock.name}.*")):
+                draft.unlink()
 
 
 @contextmanager
@@ -42,6 +56,14 @@ def flush(path: Path) -> None:
     """Put a file on the disk. Some file systems report that they are full only now."""
     with path.open("rb+") as file:
         os.fsync(file.fileno())
+
+
+def checksum(path: Path) -> str:
+    """A digest of a file's content, or a word for what else is at the path."""
+    if path.is_symlink() or not path.is_file():
+        return "link" if path.is_symlink() else "folder" if path.is_dir() else "absent"
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def exchange(first: Path, second: Path) -> bool:

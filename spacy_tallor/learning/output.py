@@ -5,7 +5,6 @@ A run writes a draft, moves the earlier files into the draft, and swaps the pipe
 stands beside a pipeline that it does not describe, and whoever comes after a kill can settle too.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -19,7 +18,7 @@ from tempfile import TemporaryFile
 from spacy.language import Language
 
 from ..errors import InputError
-from ..files import exchange, flush, locked
+from ..files import checksum, exchange, flush, locked
 
 PIPELINE = "pipeline"
 RULES = "rules.jsonl"
@@ -115,13 +114,6 @@ def _read_manifest(folder: Path) -> dict[str, str]:
         return {}
 
 
-def _checksum(path: Path) -> str:
-    if path.is_symlink() or not path.is_file():
-        return "link" if path.is_symlink() else "folder" if path.is_dir() else "absent"
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _write_draft(draft: Path, nlp: Language, files: Writers) -> None:
     for part in (_NEW, _OLD, _EDITED):
         (draft / part).mkdir(parents=True)
@@ -129,7 +121,7 @@ def _write_draft(draft: Path, nlp: Language, files: Writers) -> None:
     nlp.to_disk(new / PIPELINE)
     for name, write in files.items():
         write(new / name)
-    manifest = {p.relative_to(new).as_posix(): _checksum(p) for p in sorted(new.rglob("*"))}
+    manifest = {p.relative_to(new).as_posix(): checksum(p) for p in sorted(new.rglob("*"))}
     (new / _MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
     (new / _UNSETTLED).touch()
     for path in filter(Path.is_file, new.rglob("*")):
@@ -141,12 +133,12 @@ def _swap(folder: Path, names: Collection[str]) -> None:
     pipeline, new = folder / PIPELINE, draft / _NEW
     intact = bool(manifest) and _copy_additions(folder, manifest)
     inside = (name for name in manifest if Path(name).parts[0] == PIPELINE)
-    intact = intact and all(_checksum(folder / name) == manifest[name] for name in inside)
+    intact = intact and all(checksum(folder / name) == manifest[name] for name in inside)
     # Feedback describes no pipeline, so it stays unless it is replaced.
     outdated = {name for name in (RULES, REPORT) if _is_ours(folder, name)}
     for name in sorted({*names, *outdated}):
         if os.path.lexists(path := folder / name):
-            spare = _checksum(path) in (manifest.get(name), _checksum(new / name))
+            spare = checksum(path) in (manifest.get(name), checksum(new / name))
             path.rename(draft / (_OLD if spare else _EDITED) / name)
     incoming, outgoing = new / PIPELINE, draft / (_OLD if intact else _EDITED) / PIPELINE
     if os.path.lexists(pipeline):
@@ -165,7 +157,7 @@ def _copy_additions(folder: Path, manifest: Collection[str]) -> bool:
         if name in manifest or name == _MANIFEST:
             continue
         copy = folder / _DRAFT / _NEW / name
-        if _checksum(path) == "folder" and not copy.is_file():
+        if checksum(path) == "folder" and not copy.is_file():
             copy.mkdir(parents=True, exist_ok=True)
         elif copy.exists() or any(map(Path.is_file, copy.parents)):
             complete = False

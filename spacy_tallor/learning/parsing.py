@@ -6,12 +6,15 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
+from thinc.api import Model
 
 from ..corpus import Record
 from ..errors import InputError
+from ..pipeline.stanza_models import languages_in
+from ..pipeline.stanza_parser import StanzaParser
 from ..progress import Reporter
 from .cache import Cache, digest
-from .output import PIPELINE
+from .output import PIPELINE, recover_output
 
 _ATTRIBUTES = ["ORTH", "LEMMA", "POS", "TAG", "HEAD", "DEP", "SENT_START"]
 _ENTITY_OUTPUTS = {"doc.ents", "doc.spans"}
@@ -21,6 +24,7 @@ _PARSE_BATCH_WORDS = 10_000
 def load_pipeline(source: str | Path | Language) -> Language:
     if isinstance(source, Language):
         return source
+    recover_output(Path(source).parent if Path(source).name == PIPELINE else Path(source))
     try:
         inner = Path(source, PIPELINE)
         return spacy.load(inner if (inner / "meta.json").is_file() else source)
@@ -34,7 +38,12 @@ def load_pipeline(source: str | Path | Language) -> Language:
 
 
 def choose_base(base: str | Path | Language | None, lang: str | None) -> Language:
-    """The given pipeline, or else the language's small one if it is installed, or a blank one."""
+    """The given pipeline, or else the language's small one if it is installed, or a blank one.
+
+    The strings "stanza" and "stanza:FOLDER" give spaCy's tokenizer and Stanza's models.
+    """
+    if isinstance(base, str) and base.partition(":")[0] == "stanza":
+        return _stanza_base(base.partition(":")[2], lang)
     if base is not None:
         nlp = load_pipeline(base)
         if lang and lang.lower() != nlp.lang:
@@ -43,6 +52,21 @@ def choose_base(base: str | Path | Language | None, lang: str | None) -> Languag
     lang = (lang or "en").lower()
     for name in filter(spacy.util.is_package, [f"{lang}_core_web_sm", f"{lang}_core_news_sm"]):
         return load_pipeline(name)
+    return _blank(lang)
+
+
+def _stanza_base(folder: str, lang: str | None) -> Language:
+    present = languages_in(Path(folder).expanduser()) if folder else []
+    # Stanza's folder for Chinese is "zh-hans".
+    default = present[0].partition("-")[0] if len(present) == 1 else "en"
+    nlp = _blank((lang or default).lower())
+    parser = nlp.add_pipe("stanza_parser", config={"folder": folder or None})
+    assert isinstance(parser, StanzaParser)
+    parser.load()
+    return nlp
+
+
+def _blank(lang: str) -> Language:
     try:
         return spacy.blank(lang)
     except ImportError as error:
@@ -72,7 +96,7 @@ def parse_corpus(docs: Sequence[Doc], base: Language, reporter: Reporter) -> lis
     skipped = entity_pipes(base)
 
     def parse() -> bytes:
-        batch_size = max(_PARSE_BATCH_WORDS * len(docs) // sum(map(len, docs)), 1)
+        batch_size = max(_PARSE_BATCH_WORDS * len(docs) // max(sum(map(len, docs)), 1), 1)
         # Copies, so that each one's tensors are freed as soon as it is stored.
         unparsed = (doc.copy() for doc in docs if not doc.has_annotation("DEP"))
         parsed = base.pipe(unparsed, disable=skipped, batch_size=batch_size)
@@ -82,6 +106,16 @@ def parse_corpus(docs: Sequence[Doc], base: Language, reporter: Reporter) -> lis
         return stored.to_bytes()
 
     given = (doc.to_array([*_ATTRIBUTES, "SPACY"]) for doc in docs)
-    model = base.to_bytes(exclude=["vocab", "meta.json", *skipped])
+    model = _model_bytes(base, skipped)
     content = Cache().fetch(f"parse-{digest(model, base.pipe_names, *given)}", parse)
     return list(DocBin().from_bytes(bytes(content)).get_docs(base.vocab))
+
+
+def _model_bytes(base: Language, skipped: list[str]) -> bytes:
+    content = base.to_bytes(exclude=["vocab", "meta.json", *skipped])
+    models = (pipe.model for _, pipe in base.pipeline if hasattr(pipe, "model"))
+    for layer in (layer for model in models if isinstance(model, Model) for layer in model.walk()):
+        # A loaded transformer is named after a temporary file, which differs in every run.
+        if name := getattr(getattr(layer, "transformer", None), "name_or_path", None):
+            content = content.replace(name.encode(), b"")
+    return content
