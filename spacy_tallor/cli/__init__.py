@@ -2,7 +2,7 @@
 
 import typer
 
-from . import inspecting, learning, writing
+from . import caching, inspecting, learning, writing
 from .terminal import explaining_errors
 
 app = typer.Typer(
@@ -11,7 +11,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (*learning.COMMANDS, *writing.COMMANDS, *inspecting.COMMANDS):
+for command in (*learning.COMMANDS, *writing.COMMANDS, *inspecting.COMMANDS, *caching.COMMANDS):
     app.command()(command)
 
 
