@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from srsly.ruamel_yaml import BaseLoader, MappingNode, ScalarNode, SequenceNode, YAMLError, compose
+import srsly
 
 from ..errors import InputError, located
 from ..rules import Rule
 from .lines import Line
+
+# Importing the submodule would hide the rest of srsly from mypy.
+yaml = srsly.ruamel_yaml
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
 
@@ -20,8 +23,8 @@ def read_yaml(lines: list[Line]) -> Iterator[Rule]:
         return lines[min(mark.line if mark else 0, len(lines) - 1)].place
 
     try:
-        root = compose("\n".join(line.text for line in lines), Loader=BaseLoader)
-    except (YAMLError, ValueError, AssertionError, OverflowError, RecursionError) as error:
+        root = yaml.compose("\n".join(line.text for line in lines), Loader=yaml.BaseLoader)
+    except (yaml.YAMLError, ValueError, AssertionError, OverflowError, RecursionError) as error:
         raise InputError(
             f"{place(getattr(error, 'problem_mark', None))}: This is not YAML "
             f"({getattr(error, 'problem', None) or str(error).splitlines()[0]}). "
@@ -29,7 +32,9 @@ def read_yaml(lines: list[Line]) -> Iterator[Rule]:
         ) from None
     if root is None:
         return
-    if not isinstance(root, MappingNode) or not any(_is_list(terms) for _, terms in root.value):
+    if not isinstance(root, yaml.MappingNode) or not any(
+        _is_list(terms) for _, terms in root.value
+    ):
         raise InputError(
             f"{place(root.start_mark)}: Expected labels with lists of terms, such as "
             "'LOC: [Rome, New York]'."
@@ -48,11 +53,11 @@ def read_yaml(lines: list[Line]) -> Iterator[Rule]:
 
 
 def _is_list(node: Any) -> bool:
-    return isinstance(node, SequenceNode)
+    return isinstance(node, yaml.SequenceNode)
 
 
 def _text(node: Any, terms: Any) -> str:
-    is_scalar = isinstance(node, ScalarNode) and node.tag.startswith(_STANDARD_TAG)
+    is_scalar = isinstance(node, yaml.ScalarNode) and node.tag.startswith(_STANDARD_TAG)
     if not is_scalar or node.tag == f"{_STANDARD_TAG}null":
         raise InputError(
             "Expected a term. Put one in quotes if it is 'null', holds ': ', or starts with a "
@@ -67,10 +72,12 @@ def _text(node: Any, terms: Any) -> str:
 
 def _check_commas(terms: Any) -> None:
     """Refuse a comma that may be meant otherwise than YAML reads it."""
-    if isinstance(terms, ScalarNode) and not terms.style and "," in terms.value:
+    if isinstance(terms, yaml.ScalarNode) and not terms.style and "," in terms.value:
         raise InputError("Put several terms in [brackets], or one with a comma in quotes.")
     for left, right in pairwise(terms.value if _is_list(terms) else ()):
-        are_plain = all(isinstance(node, ScalarNode) and not node.style for node in (left, right))
+        are_plain = all(
+            isinstance(node, yaml.ScalarNode) and not node.style for node in (left, right)
+        )
         are_close = are_plain and left.end_mark.index + 1 == right.start_mark.index
         if are_close and (left.value[-1:] + right.value[:1]).isdigit():
             raise InputError(

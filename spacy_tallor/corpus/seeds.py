@@ -1,5 +1,6 @@
 """Read seeds: terms in a table or a mapping, patterns, or rules."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -8,8 +9,10 @@ from pathlib import Path
 
 from ..errors import InputError, located
 from ..rules import Rule
+from ..rules.conditions import check_unicode
 from ..rules.syntax import looks_like_rule
 from ..words import make_key
+from .formats import suffix_of
 from .lines import Line, looks_like_object, read_lines
 from .seed_json import read_json
 from .seed_table import read_table, split_rows
@@ -18,6 +21,8 @@ from .seed_yaml import read_yaml
 from .source import Source
 
 Seeds = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[Rule | str]
+
+_FENCE = re.compile(r"```\w*\s*")
 
 
 def read_seeds(path: Seeds) -> list[Rule]:
@@ -28,11 +33,13 @@ def read_seeds(path: Seeds) -> list[Rule]:
         their one-line forms.
     """
     rules = list(_read(path))
+    name = path if isinstance(path, str | PathLike) else "The input"
     if not rules:
-        name = path if isinstance(path, str | PathLike) else "The input"
         raise InputError(f"{name} holds no seeds.")
     spellings: dict[str, str] = {}
     for label, _ in Counter(rule.label for rule in rules).most_common():
+        with located(name):
+            check_unicode(label)
         spellings.setdefault(_label_key(label), label)
     respelled = (replace(rule, label=spellings[_label_key(rule.label)]) for rule in rules)
     return list({rule.id: rule for rule in respelled}.values())
@@ -61,7 +68,7 @@ def _read(seeds: Seeds) -> Iterator[Rule]:
 
 
 def _read_file(path: Path, encoding: str | None) -> Iterator[Rule]:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = suffix_of(path)
     if suffix in (".xlsx", ".xlsm"):
         return read_workbook(path)
     if suffix in (".xls", ".ods", ".numbers"):
@@ -77,7 +84,8 @@ def _read_file(path: Path, encoding: str | None) -> Iterator[Rule]:
 
 def _read_lines(path: Path, encoding: str | None) -> list[Line]:
     try:
-        return list(read_lines(path, encoding=encoding))
+        # A code fence comes along when seeds are copied from a chat or a README.
+        return [line for line in read_lines(path, encoding) if not _FENCE.fullmatch(line.text)]
     except InputError as error:
         if isinstance(error.__context__, UnicodeError):
             raise InputError(f"{error} For seeds, the option is --seeds-encoding.") from None

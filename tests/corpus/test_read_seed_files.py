@@ -26,6 +26,7 @@ FILES = {
     "lines.json": "# A note\n" + "\n".join(map(json.dumps, PATTERNS)),
     "rows.json": json.dumps([{"Term": term, "Label": label} for label, term in SEEDS]),
     "mapping.yaml": YAML,
+    "fenced.yaml": f"```yaml\n{YAML}```\n",
     "twice.YML": "Drug: [aspirin]\nDrug: '2,4-D'\nIllness: Ménière disease",
 }
 
@@ -143,6 +144,11 @@ def test_columns_that_may_be_rows_are_refused(write, content):
 def test_bad_line(write, name, content, line, message):
     with pytest.raises(InputError, match=f"{name}, line {line}: .*{message}"):
         read_seeds(write(name, content))
+
+
+def test_half_an_emoji_is_refused(write):
+    with pytest.raises(InputError, match=r"s\.json.*Unicode"):
+        read_seeds(write("s.json", r'{"X\ud83d": ["a"]}'))
 
 
 def test_every_shown_table_of_a_workbook_is_read(workbook):
