@@ -1,7 +1,9 @@
 """Apply a pipeline to a corpus."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import tee
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from spacy.tokens import Doc
 
 from .corpus import Corpus, Record, read_corpus
 from .corpus.record import mentions_of
+from .corpus.writers import Entry, choose_format, without_summary, write_corpus
 from .errors import InputError
 from .learning.parsing import entity_pipes, load_pipeline
 from .progress import Reporter
@@ -28,19 +31,56 @@ def tag(
     texts (Corpus): The path of a corpus file, or an iterable of strings or Docs. A file's other
         fields, such as an id, are kept, and its own spans are not.
     """
-    # Counting a file's documents shows a fault on its last line before any work is done.
-    total = sum(1 for _ in read_corpus(texts)) if isinstance(texts, str | Path) else None
-    for record, doc in annotate(pipeline, read_corpus(texts), total, reporter):
+    for entry in _predict(pipeline, texts, _count(texts), reporter):
+        yield entry.to_row()
+
+
+def tag_to_file(
+    pipeline: Pipeline,
+    texts: Corpus,
+    output: str | Path,
+    *,
+    to: str | None = None,
+    reporter: Reporter | None = None,
+) -> int:
+    """Write what `tag` finds to a file, and return the number of documents.
+
+    to (str | None): A format, as for `convert`. By default the suffix of `output` tells it, and
+        JSONL serves where it does not.
+    """
+    output = Path(output)
+    to = choose_format(output, to, default="jsonl")
+    total = _count(texts)
+    nlp = load_pipeline(pipeline)
+    return write_corpus(_predict(nlp, texts, total, reporter), output, to, nlp, reporter)
+
+
+class _Silent(Reporter):
+    def warn(self, message: str) -> None:
+        """The second reading gives the same warnings."""
+
+
+def _count(texts: Corpus) -> int | None:
+    """Counting a file's documents shows a fault on its last line before any work is done."""
+    if not isinstance(texts, str | PathLike):
+        return None
+    return sum(1 for _ in read_corpus(texts, reporter=_Silent()))
+
+
+def _predict(
+    pipeline: Pipeline, texts: Corpus, total: int | None, reporter: Reporter | None
+) -> Iterator[Entry]:
+    for record, doc in annotate(pipeline, read_corpus(texts, reporter=reporter), total, reporter):
         scores = {
-            (span.start, span.end, span.label): round(score, 4)
+            mention: round(float(score), 4)
             for group in doc.spans.values()
-            for span, score in zip(group, group.attrs.get("scores", ()), strict=False)
+            for mention, score in zip(
+                mentions_of(group), group.attrs.get("scores", ()), strict=False
+            )
         }
-        spans = [
-            {**mention._asdict(), "score": scores.get((entity.start, entity.end, entity.label))}
-            for entity, mention in zip(doc.ents, mentions_of(doc.ents), strict=True)
-        ]
-        yield {"text": record.text, **record.fields, "spans": spans}
+        mentions = mentions_of(doc.ents)
+        tagged = replace(without_summary(record), mentions=mentions, doc=doc)
+        yield Entry(tagged, {mention: scores.get(mention) for mention in mentions})
 
 
 def annotate(

@@ -1,5 +1,6 @@
-"""The commands that write a corpus."""
+"""The commands that write a corpus or patterns."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -7,36 +8,83 @@ from typer import Argument, Option
 
 import spacy_tallor as api
 
-from .options import CorpusFile, GpuId, Pipeline, check_target, use_gpu
+from .options import (
+    CorpusFile,
+    Encoding,
+    Format,
+    GpuId,
+    Pipeline,
+    TextColumn,
+    check_target,
+    use_gpu,
+)
 from .terminal import TerminalReporter
+
+_OUTPUT = "The file to write: .jsonl, .spacy, .conll, .csv or .tsv, or any name with --to."
+
+To = Annotated[
+    str | None,
+    Option(help="The format to write: jsonl, docbin, conll, csv, tsv, prodigy or label-studio."),
+]
 
 
 def tag(
     pipeline: Pipeline,
     corpus: CorpusFile,
-    output: Annotated[Path, Option(help="The JSONL file to write.")],
+    output: Annotated[Path, Option(help=_OUTPUT)],
+    to: To = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    text_column: TextColumn = None,
     gpu_id: GpuId = -1,
 ) -> None:
     """Write the entities of each document, with character offsets and scores."""
-    from ..converting import write_jsonl
+    from ..corpus import Source
+    from ..tagging import tag_to_file
 
     check_target(output, corpus)
     use_gpu(gpu_id)
     reporter = TerminalReporter()
-    write_jsonl(output, api.tag(pipeline, corpus, reporter=reporter))
-    reporter.info(f"Wrote {output}.")
+    source = Source(corpus, format, encoding, text_column)
+    count = tag_to_file(pipeline, source, output, to=to, reporter=reporter)
+    reporter.info(f"Wrote {count:,} documents to {output}.")
 
 
 def convert(
     corpus: CorpusFile,
-    output: Annotated[Path, Argument(help="A file that ends in .jsonl or .spacy.")],
-    lang: Annotated[str, Option(help="The language whose tokens a DocBin gets.")] = "en",
+    output: Annotated[Path, Argument(help=_OUTPUT)],
+    to: To = None,
+    lang: Annotated[str, Option(help="The language, for formats that have tokens.")] = "en",
+    format: Format = None,
+    encoding: Encoding = None,
+    text_column: TextColumn = None,
 ) -> None:
-    """Write a corpus as JSONL, or as a DocBin for `spacy train`."""
+    """Write a corpus and its labels in another format, such as a DocBin for `spacy train`."""
+    from ..corpus import Source
+
     check_target(output, corpus)
     reporter = TerminalReporter()
-    count = api.convert(corpus, output, lang=lang, reporter=reporter)
+    source = Source(corpus, format, encoding, text_column)
+    count = api.convert(source, output, to=to, lang=lang, reporter=reporter)
     reporter.info(f"Wrote {count:,} documents to {output}.")
 
 
-COMMANDS = [tag, convert]
+def export_rules(
+    rules: Annotated[Path, Argument(help="A bootstrap's rules.jsonl, or any seeds file.")],
+    output: Annotated[Path, Option(help="The JSONL file of patterns to write.")],
+    lang: Annotated[str | None, Option(help="A language code.", show_default="en")] = None,
+    base: Annotated[str | None, Option(help="The pipeline that will run the patterns.")] = None,
+    seeds_encoding: Annotated[str | None, Option(help="The file's encoding, if not UTF-8.")] = None,
+) -> None:
+    """Write rules as patterns for spaCy's `span_ruler`, and count those that cannot be."""
+    from .. import exporting
+    from ..corpus import Source
+
+    check_target(output, rules)
+    reporter = TerminalReporter()
+    source = Source(rules, encoding=seeds_encoding)
+    exported = exporting.export_rules(source, output, lang=lang, base=base, reporter=reporter)
+    reporter.info(f"Wrote the patterns of {len(exported.written):,} rules to {output}.")
+
+
+COMMANDS: list[Callable[..., None]] = [tag, convert, export_rules]

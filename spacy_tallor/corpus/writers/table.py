@@ -1,0 +1,62 @@
+"""CSV for a spreadsheet, with a row for each document."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from tempfile import TemporaryFile
+from typing import Any, TextIO
+
+from ..record import Record
+from .entry import Entry, Job
+from .jsonl import to_json
+
+_COLUMNS = ("text", "entities", "spans")
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_CHARACTERS_IN_EXCEL_CELL = 32_767
+
+
+def write_table(entries: Iterable[Entry], file: TextIO, job: Job, separator: str = ",") -> None:
+    columns = dict.fromkeys(_COLUMNS)
+    # Any record may add a column, so the rows wait on disk until the header is known.
+    with TemporaryFile("w+", encoding="ascii") as waiting:
+        for entry in entries:
+            row = _row(entry)
+            columns.update(dict.fromkeys(row))
+            waiting.write(json.dumps(row) + "\n")
+            if max(map(len, row.values())) > _CHARACTERS_IN_EXCEL_CELL:
+                job.losses["rows have a cell that is too long for Excel, which would cut it."] += 1
+        waiting.seek(0)
+        # Without this mark, Excel does not take the file for UTF-8.
+        file.write("\ufeff")
+        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+        writer.writerow(map(_cell, columns))
+        writer.writerows(
+            [row.get(name, "") for name in columns] for row in map(json.loads, waiting)
+        )
+
+
+def without_summary(record: Record) -> Record:
+    """Drop an `entities` column that only repeats the record's spans, since it would go stale."""
+    if "entities" not in record.fields or record.fields["entities"] != _summary(record):
+        return record
+    return replace(record, fields={k: v for k, v in record.fields.items() if k != "entities"})
+
+
+def _summary(record: Record) -> str:
+    return "; ".join(
+        f"{' '.join(record.text[start:end].split())} ({label})"
+        for start, end, label in record.mentions or ()
+    )
+
+
+def _row(entry: Entry) -> dict[str, str]:
+    ours = (entry.record.text, _summary(entry.record), entry.to_row().get("spans"))
+    values = dict(zip(_COLUMNS, ours, strict=True)) | entry.fields(_COLUMNS)
+    return {name: _cell(value) for name, value in values.items()}
+
+
+def _cell(value: Any) -> str:
+    text = value if isinstance(value, str) else "" if value is None else to_json(value)
+    return f"'{text}" if _FORMULA.match(text) else text
