@@ -11,8 +11,9 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (*learning.COMMANDS, *writing.COMMANDS, *inspecting.COMMANDS, *caching.COMMANDS):
-    app.command()(command)
+for module in (learning, writing, inspecting, caching):
+    for command in module.COMMANDS:
+        app.command()(command)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import torch
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_TAGS
 from spacy.pipeline import Pipe, Sentencizer
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, MorphAnalysis, Span, Token
 from spacy.training.batchers import minibatch_by_words
 from spacy.util import minibatch
 
@@ -39,7 +39,7 @@ _Arcs = dict[Token, tuple[int, str]]
 )
 def make_stanza_parser(nlp: Language, name: str, folder: str | None) -> "StanzaParser":
     # On the vocab, so that it holds for Docs that come back from a DocBin or another process.
-    nlp.vocab.get_noun_chunks = ud_noun_chunks  # type: ignore[attr-defined]
+    nlp.vocab.get_noun_chunks = ud_noun_chunks  # type: ignore[assignment]
     return StanzaParser(str(nlp.lang), name, folder=folder)
 
 
@@ -105,7 +105,7 @@ class StanzaParser(Pipe):
         for sentence in sentences:
             _connect(sentence, arcs)
         for doc in docs:
-            doc.noun_chunks_iterator = ud_noun_chunks
+            doc.noun_chunks_iterator = ud_noun_chunks  # type: ignore[attr-defined]
             rows = [(arcs[t][0] - t.i, doc.vocab.strings.add(arcs[t][1])) for t in doc]
             if rows:
                 # A head to the left is a negative offset, which spaCy stores unsigned.
@@ -155,7 +155,7 @@ class StanzaParser(Pipe):
                 token.lemma_ = word.lemma if known else token.text
                 token.pos_ = word.upos if word.upos in POS_TAGS else "X"
                 token.tag_ = word.xpos or token.pos_
-                token.set_morph(word.feats or "")
+                token.morph = MorphAnalysis(token.vocab, word.feats or "")
                 if word.head:
                     label = "dep" if word.deprel in (None, "root") else word.deprel
                     arcs[token] = tokens[word.head - 1].i, label
@@ -190,7 +190,7 @@ def _connect(sentence: Span, arcs: _Arcs) -> None:
     for token in sentence:
         if token.is_space:
             token.lemma_, token.pos_, token.tag_ = token.text, "SPACE", "_SP"
-            token.set_morph("")
+            token.morph = MorphAnalysis(token.vocab, "")
         else:
             neighbour = token
         arcs.setdefault(token, ((neighbour if token.is_space else root).i, "dep"))
