@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from ..errors import InputError, located
+from .formats import suffix_of
 from .lines import Line, read_lines
 from .notes import Notes
 from .plain_text import read_whole
@@ -12,6 +13,17 @@ from .record import Mention, Record, check_quote
 _ENTITY = re.compile(r"T\S*\s+(\S+) +(\d{1,9} +\d{1,9}(?:;\d{1,9} +\d{1,9})*)\s(.*)")
 # Relations, events, attributes, normalizations, notes and equivalences.
 _OTHER = re.compile(r"(?:[REAMN#]\S*|\*)\s")
+
+
+def brat_pair(path: Path) -> tuple[Path, Path]:
+    """The text file and the annotation file that go by a file's name, whether or not they exist."""
+    stem = (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+
+    def sibling(suffix: str) -> Path:
+        paths = [path.with_name(stem + end) for end in (suffix, suffix.upper(), f"{suffix}.gz")]
+        return path if suffix_of(path) == suffix else next(filter(Path.exists, paths), paths[0])
+
+    return sibling(".txt"), sibling(".ann")
 
 
 def read_brat(

@@ -60,7 +60,9 @@ def _sentences(lines: Iterable[Line], layout: Layout, notes: Notes) -> Iterator[
                 yield sentence
                 sentence, key = [], cells[layout.sentence]
             if any(cell != "O" for i in layout.other_tags for cell in cells[i : i + 1]):
-                notes.add(line.place, "Only one column of entity tags is read, and not this one.")
+                notes.add(
+                    line.place, "Only one column of entity tags is read. This word has another."
+                )
             sentence.append((line, cells))
     yield sentence
 

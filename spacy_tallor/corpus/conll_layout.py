@@ -21,7 +21,8 @@ Split = Callable[[str], list[str]]
 
 
 class Layout(NamedTuple):
-    """
+    """How to split a line, and the positions of its columns, of which -1 is the last.
+
     header (Line | None): The line that names the columns.
     sentence (int | None): A column whose value changes with the sentence.
     other_tags (list[int]): More columns of entity tags, such as a nested layer.

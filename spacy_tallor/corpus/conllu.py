@@ -19,7 +19,7 @@ from .record import Mention, Record, check_length
 from .tags import TAG, tagged_ranges
 from .tokens import align
 
-_ROW = re.compile(r"\s*\d+(\t[^\t]+){5}\t *(\d+|_) *(\t[^\t]+){3}\s*")
+_ROW = re.compile(r"\d+(\t[^\t]+){5}\t *(\d+|_) *(\t[^\t]+){3}")
 _ENTITY_KEYS = {"ner", "ne", "name"}
 
 _Word = dict[str, Any]
@@ -27,7 +27,8 @@ _Word = dict[str, Any]
 
 @dataclass
 class _Sentence:
-    """
+    """A sentence that is ready to become part of a Doc.
+
     tokens (list[dict]): The words as the text spells them. Each has `depth` in the tree, and
         `head` as a position in this list, or else both are None.
     entities (list | None): Ranges of tokens with their labels, or None if no word has a tag.
@@ -41,7 +42,7 @@ class _Sentence:
 
 
 def looks_like_conllu(lines: Sequence[Line]) -> bool:
-    return any(_ROW.fullmatch(line.text) for line in lines)
+    return any(_ROW.fullmatch(line.text.strip()) for line in lines)
 
 
 def read_conllu(lines: Iterable[Line], notes: Notes) -> Iterator[Record]:
@@ -171,7 +172,8 @@ def _spell(rows: list[_Word], words: list[_Word]) -> tuple[list[_Word], list[int
 def _to_doc(
     sentences: list[_Sentence], vocab: Vocab, notes: Notes
 ) -> tuple[Doc, tuple[Mention, ...]]:
-    pieces, gap = [], ""
+    pieces: list[str] = []
+    gap = ""
     for sentence in sentences:
         pieces += ["\n" if pieces and "newpar" in sentence.comments else gap, sentence.text]
         gap = " " * _has_space(sentence.tokens[-1])
@@ -189,7 +191,8 @@ def _to_doc(
     def column(name: str) -> list[str]:
         return ["" if token[name] in (None, "_") else token[name] for token in tokens]
 
-    heads, starts, ranges = [], [], []
+    starts: list[bool] = []
+    heads, ranges = [], []
     for sentence in sentences:
         positions = laid.positions[len(starts) : len(starts) + len(sentence.tokens)]
         starts += [position == positions[0] for position in positions]
@@ -213,9 +216,12 @@ def _to_doc(
         lemmas=spread(column("lemma"), ""),
         tags=spread(column("xpos"), ""),
         pos=spread((tag if tag in UNIVERSAL_TAGS else "" for tag in column("upos")), ""),
+        morphs=spread(map(_features, tokens), ""),
         **structure,
     )
-    for position, token in zip(laid.positions, tokens, strict=True):
-        if features := {name: value for name, value in (token["feats"] or {}).items() if value}:
-            doc[position].set_morph(features)
     return doc, tuple(Mention(doc[a].idx, doc[b].idx + len(doc[b]), x) for a, b, x in ranges)
+
+
+def _features(token: _Word) -> str:
+    pairs = (token["feats"] or {}).items()
+    return "|".join(f"{name}={value}" for name, value in pairs if value and "=" not in value)

@@ -30,7 +30,7 @@ def to_mentions(spans: list[Any], text: str) -> tuple[Mention, ...]:
     from_utf16 = cache(lambda: _utf16_reader(text))
     mentions = []
     for span in spans:
-        start, end, labels = _parts(span) or (None, None, [])
+        start, end, labels = _parts(span) or ("", "", [])
         if not (_is_whole(start) and _is_whole(end) and labels and all(map(_is_label, labels))):
             raise InputError(
                 'A span needs whole numbers "start" and "end" and a "label", unlike '
@@ -55,11 +55,13 @@ def to_mentions(spans: list[Any], text: str) -> tuple[Mention, ...]:
 
 def _parts(span: Any) -> tuple[Any, Any, list[Any]] | None:
     match span:
-        case (
-            {"start": start, "end": end, "label": label}
-            | {"start_offset": start, "end_offset": end, "label": label}
-            | [int(start) | float(start), end, label]
-        ):
+        case {"start": start, "end": end, "label": label} | {
+            "start_offset": start,
+            "end_offset": end,
+            "label": label,
+        }:
+            return start, end, [label]
+        case [start, end, label] if _is_whole(start):
             return start, end, [label]
         case {"start": start, "end": end, "labels": list(labels)}:
             return start, end, labels
@@ -67,6 +69,8 @@ def _parts(span: Any) -> tuple[Any, Any, list[Any]] | None:
 
 
 def _is_whole(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.isdecimal() and len(value) < 10
     return type(value) is int or (type(value) is float and value.is_integer())
 
 

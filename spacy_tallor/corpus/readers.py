@@ -1,5 +1,6 @@
 """Read a corpus with the reader for its format."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -10,7 +11,7 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..progress import Reporter
-from .brat import read_brat
+from .brat import brat_pair, read_brat
 from .conll import read_conll
 from .conllu import read_conllu
 from .docbin import read_docbin
@@ -80,7 +81,7 @@ def _read_path(corpus: str | PathLike[str], notes: Notes) -> Iterator[Record]:
         yield from _read_file(path, source, None, notes)
         return
     for file in corpus_files(path, source.format, notes):
-        text, annotations = _brat_pair(file)
+        text, annotations = brat_pair(file)
         is_brat = source.format in (None, "brat") and file in (text, annotations)
         if is_brat and annotations.exists():
             if file == text or not text.exists():
@@ -91,17 +92,9 @@ def _read_path(corpus: str | PathLike[str], notes: Notes) -> Iterator[Record]:
             yield from _read_file(file, source, path, notes)
 
 
-def _brat_pair(path: Path) -> tuple[Path, Path]:
-    packed = ".gz" if path.suffix == ".gz" else ""
-    plain = path.with_suffix("") if packed else path
-    return Path(f"{plain.with_suffix('.txt')}{packed}"), Path(
-        f"{plain.with_suffix('.ann')}{packed}"
-    )
-
-
 def _identifier(path: Path, folder: Path | None) -> str:
     name = path.relative_to(folder or path.parent).as_posix()
-    return name.removesuffix(".gz").removesuffix(".txt")
+    return re.sub(r"(?i)(\.txt)?(\.gz)?$", "", name)
 
 
 def _read_file(path: Path, source: Source, folder: Path | None, notes: Notes) -> Iterable[Record]:
@@ -110,7 +103,7 @@ def _read_file(path: Path, source: Source, folder: Path | None, notes: Notes) ->
     if format == "docbin":
         return read_docbin(path, notes)
     if format == "brat":
-        text, annotations = _brat_pair(path)
+        text, annotations = brat_pair(path)
         return [read_brat(text, annotations, _identifier(text, folder), source.encoding, notes)]
     lines = read_lines(path, source.encoding)
     opening = _opening(lines)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError, located
 from .json_records import to_record
-from .json_spans import SPAN_KEYS
+from .json_spans import SPAN_KEYS, to_mentions
 from .lines import Line
 from .notes import TITLE_SKIPPED, Notes
-from .record import Record
+from .record import Mention, Record
 from .source import option
 
 # No line holds a NUL, so in a table of one column every mark is text.
@@ -21,7 +21,7 @@ _ONE_COLUMN = "\0"
 _SEPARATORS = _ONE_COLUMN + "\t,;|"
 _LINES_FOR_HEADER = 20
 _KNOWN_NAMES = {"id", "text", "answer", *SPAN_KEYS}
-_ESCAPED_FORMULA = re.compile(r"'+[=+\-@\t\r]")
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 _Row = tuple[Line, list[str]]
 
@@ -56,6 +56,7 @@ def read_table(
                 )
             values = [_unescape(cell) if exact else cell.strip() for cell in cells]
             row = _with_spans(dict(zip(names, values + [""] * len(names), strict=False)))
+            _restore_text(row, names[text_position])
             record = to_record(row, names[text_position], line.place, notes)
         yield record
 
@@ -115,19 +116,19 @@ def _rows(lines: Sequence[Line], header: _Header, exact: bool, is_tsv: bool) -> 
     reader = csv.reader(
         whole_lines, delimiter=header.separator, skipinitialspace=not exact, strict=True
     )
+    tabbed = header.separator == "\t" or (is_tsv and header.separator == _ONE_COLUMN)
+    unquoted = _unquoted_rows(lines, header) if tabbed and not exact else None
     rows, done = [], 0
     try:
         for cells in reader:
+            # Every line is a whole row, so a stray quotation mark must not join two of them.
+            if unquoted and len(header.cells) > 1 and reader.line_num > done + 1:
+                return unquoted
             rows.append((lines[done], cells))
             done = reader.line_num
     except csv.Error as error:
-        # Many programs write TSV with no quoting at all, and then no cell has a line end.
-        if header.separator == "\t" or (is_tsv and header.separator == _ONE_COLUMN):
-            rows = [
-                (line, line.text.split(header.separator)) for line in lines if line.text.strip()
-            ]
-            if all(len(cells) == len(header.cells) for _, cells in rows):
-                return rows
+        if unquoted:
+            return unquoted
         raise InputError(
             f"{lines[done].place}: Cannot read this row ({error}). A cell that starts with a "
             "double quote must end with one, with no space after it, and those inside are doubled."
@@ -135,9 +136,15 @@ def _rows(lines: Sequence[Line], header: _Header, exact: bool, is_tsv: bool) -> 
     return rows
 
 
+def _unquoted_rows(lines: Sequence[Line], header: _Header) -> list[_Row] | None:
+    """The rows if the file can be one of those that many programs write with no quoting."""
+    rows = [(line, line.text.split(header.separator)) for line in lines if line.text.strip()]
+    return rows if all(len(cells) == len(header.cells) for _, cells in rows) else None
+
+
 def _unescape(cell: str) -> str:
     """Take off the apostrophe that keeps a spreadsheet from running the cell as a formula."""
-    return cell[1:] if _ESCAPED_FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def _with_spans(row: dict[str, Any]) -> dict[str, Any]:
@@ -156,3 +163,19 @@ def _with_spans(row: dict[str, Any]) -> dict[str, Any]:
             with suppress(ValueError, RecursionError):
                 row[key] = json.loads(row[key])
     return row
+
+
+def _restore_text(row: dict[str, Any], key: str) -> None:
+    """Undo added blanks or Windows line ends, if only then the `entities` cell fits the offsets."""
+    if isinstance(row.get("spans"), list) and isinstance(row.get("entities"), str):
+        mentions = to_mentions(row["spans"], row[key])
+        unix = row[key].replace("\r\n", "\n")
+        texts = (row[key], unix, unix.strip())
+        row[key] = next((t for t in texts if summarize(t, mentions) == row["entities"]), row[key])
+
+
+def summarize(text: str, mentions: Iterable[Mention]) -> str:
+    """The `entities` cell, which spells out the spans for a person."""
+    return "; ".join(
+        f"{' '.join(text[start:end].split())} ({label})" for start, end, label in mentions
+    )

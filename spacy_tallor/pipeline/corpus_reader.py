@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -103,8 +104,9 @@ class CorpusReader:
             yield doc
             return
         # `Span.as_doc` would go through the whole document again for each sentence.
-        names = [*_ATTRIBUTES, *(["HEAD", "DEP"] if doc.has_annotation("DEP") else ["SENT_START"])]
-        array = doc.to_array(names)
+        structure = ["HEAD", "DEP"] if doc.has_annotation("DEP") else ["SENT_START"]
+        names: list[int | str] = [*_ATTRIBUTES, *structure]
+        array: Any = doc.to_array(names)
         start = 0
         for sentence in doc.sents:
             # Sentences that one entity runs across stay together.

@@ -6,7 +6,7 @@ from spacy_tallor.errors import InputError
 TREES = """\
 # sent_id = s1
 # text = Zoë  can't go.
-1 Zoë Zoë PROPN NNP Number=Sing 4 nsubj _ NER=B-PER
+1 Zoë Zoë PROPN NNP Number=Sing|Odd=a=b 4 nsubj _ NER=B-PER
 2-3 can't _ _ _ _ _ _ _ _
 2 ca can AUX MD _ 4 aux _ _
 3 n't not PART RB _ 4 advmod _ _

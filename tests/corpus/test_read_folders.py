@@ -36,7 +36,7 @@ def test_a_file_that_is_too_long(read, write, tmp_path):
 
 
 def test_brat(read, write, tmp_path):
-    text, annotations = write("a.1.txt", TEXT), write("a.1.ann", ANN)
+    text, annotations = write("a.1.txt", TEXT), write("a.1.ANN", ANN)
     for name, content in {"b.txt": "None", "b.ann": "", "c.txt": "Unseen", "a.conf": "x"}.items():
         write(name, content)
     expected = [(TEXT, NAMES), ("None", []), ("Unseen", None)]

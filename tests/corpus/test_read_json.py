@@ -27,6 +27,7 @@ def task(**parts):
 ROWS = {
     "ours": {"text": TEXT, "spans": [SPAN]},
     "prodigy": {"text": TEXT, "spans": [SPAN, SPAN | {"answer": "reject"}], "answer": "accept"},
+    "offsets as text": {"text": TEXT, "spans": [SPAN | {"start": "8"}]},
     "doccano": {"text": TEXT, "label": [[8, 16, "LOC"]]},
     "doccano with a blank": {"data": TEXT, "labels": [[7, 16, "LOC"]]},
     "doccano relations": {

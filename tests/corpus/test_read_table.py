@@ -48,9 +48,10 @@ def test_one_column_needs_no_quotes(read, write):
     assert read(write("a.csv", 'text\na, b; c\n"d, e"\n')) == [("a, b; c", None), ("d, e", None)]
 
 
-def test_tsv_without_quoting(write):
-    content = 'id\ttext\n1\t"Go," she said\n2\t"Never\n'
-    assert [text for text, _ in rows(write("a.tsv", content))] == ['"Go," she said', '"Never']
+@pytest.mark.parametrize("texts", [['"Go," she said', '"Never'], ['"Never', 'again"']])
+def test_tsv_without_quoting(write, texts):
+    content = "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts)
+    assert [text for text, _ in rows(write("a.tsv", content))] == texts
 
 
 def test_a_long_cell_and_a_named_column(write):
@@ -64,6 +65,13 @@ def test_a_table_with_spans_is_read_exactly(read, write):
     expected = [(" a\r\nRome ", ["Rome/LOC"]), ("=1", []), ("'-1", None), ("'a", None)]
     assert read(write("a.csv", as_csv(*table))) == expected
     assert read(write("b.csv", "text\n'=1\n")) == [("'=1", None)]
+
+
+@pytest.mark.parametrize("text", ["a\nb\nRome", "a\r\nb\r\nRome", "  a\nb\nRome "])
+def test_the_entities_cell_settles_what_the_offsets_count(read, write, text):
+    spans = json.dumps([{"start": 4, "end": 8, "label": "LOC"}])
+    content = as_csv(["text", "entities", "spans"], [text, "Rome (LOC)", spans])
+    assert read(write("a.csv", content)) == [("a\nb\nRome", ["Rome/LOC"])]
 
 
 def test_label_studio_csv(read, write):
