@@ -4,6 +4,7 @@ A span's code packs its start and end rows into one integer, so that sorted code
 reading order and set operations are NumPy's.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -101,6 +102,11 @@ class LabelledSpans:
         spans = np.asarray(spans, dtype=np.int64)
         return cls(spans, np.asarray(labels, dtype=np.int64), np.ones(len(spans), np.float32))
 
+    @classmethod
+    def joined(cls, parts: Sequence["LabelledSpans"]) -> "LabelledSpans":
+        columns = zip(*((part.spans, part.labels, part.scores) for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
     def __len__(self) -> int:
         return len(self.spans)
 
@@ -112,11 +118,8 @@ class LabelledSpans:
 
     def union(self, *others: "LabelledSpans") -> "LabelledSpans":
         """Sort the spans of several sets, with the first entry for one that occurs twice."""
-        parts = (self, *others)
-        spans, firsts = np.unique(np.concatenate([p.spans for p in parts]), return_index=True)
-        labels = np.concatenate([part.labels for part in parts])
-        scores = np.concatenate([part.scores for part in parts])
-        return LabelledSpans(spans, labels[firsts], scores[firsts])
+        joined = self.joined([self, *others])
+        return joined[np.unique(joined.spans, return_index=True)[1]]
 
     def pooled(self, n_labels: int) -> "LabelledSpans":
         """Sort the spans, and give one that occurs often the label whose scores sum highest."""

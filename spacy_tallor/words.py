@@ -36,10 +36,12 @@ class Words:
     token (Ints): The index of each word in its Doc.
     flat_token (Ints): The index of each word among the tokens of all the Docs.
     doc_starts (Ints): The first row of each Doc, and then the number of rows.
+    vectors (ndarray | None): A vector for each word, which a tagger then does not compute.
     """
 
     def __init__(self, docs: Iterable[Doc]) -> None:
         self.docs = list(docs)
+        self.vectors: np.ndarray | None = None
         self._doc_lengths = np.array([len(doc) for doc in self.docs], dtype=np.int64)
         self.flat_token = np.flatnonzero(self._token_column("IS_SPACE") == 0)
         first_tokens = np.concatenate([[0], np.cumsum(self._doc_lengths)])
@@ -83,6 +85,10 @@ class Words:
     @cached_property
     def pos(self) -> list[str]:
         return self._strings("POS", str.lower)
+
+    @cached_property
+    def dep(self) -> list[str]:
+        return self._strings("DEP", str)
 
     @cached_property
     def head(self) -> Ints:

@@ -8,7 +8,8 @@ import torch
 
 from ..abbreviations import find_abbreviations
 from ..metrics import Counts
-from ..models.span_model import get_head
+from ..models.headed import get_head
+from ..models.targets import best_labels
 from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
 from ..rules import Rule
@@ -159,7 +160,7 @@ class Loop:
         if tuning:
             self._fine_tune(labelled, rng)
             self._encode_again()
-        return self._tagger.decode(self._words, trainer.candidates, trainer.predict())
+        return self._tagger.decode(self._words, best_labels(trainer.candidates, trainer.predict(), 0.5))
 
     def _encode_again(self) -> None:
         encoder = CachedEncoder(self._tagger.model.get_ref("tok2vec"), self._reporter)

@@ -7,7 +7,8 @@ from spacy.language import Language
 from ..corpus import Mention, Record
 from ..corpus.record import mentions_of
 from ..metrics import Scores, score_mentions
-from ..models.span_model import get_head
+from ..models.headed import get_head
+from ..models.targets import best_labels
 from ..pipeline.annotate import by_doc, to_spans
 from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
@@ -41,7 +42,7 @@ class Monitor:
         candidates = tagger.candidates(words)
         head = get_head(tagger.model)
         scorer = HeadTrainer(head, words, vectors, candidates, self._settings.tagger)
-        found = tagger.decode(words, candidates, scorer.predict())
+        found = tagger.decode(words, best_labels(candidates, scorer.predict(), 0.5))
         parts = by_doc(words, found)
         return [mentions_of(to_spans(words, found[part], tagger.labels)) for part in parts]
 

@@ -8,8 +8,8 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 from .span_batches import N_SHAPES, SpanBatch
 
 
-class SpanHead(nn.Module):
-    """What all heads share: inputs are centred and scaled, and outputs are logits."""
+class Head(nn.Module):
+    """What a tagger trains on top of word vectors, which it first centres and scales."""
 
     center: Tensor
     scale: Tensor
@@ -20,15 +20,25 @@ class SpanHead(nn.Module):
         self.register_buffer("scale", torch.ones(()))
         self.dropout = nn.Dropout(0.0)
 
+    @staticmethod
+    def count_classes(state: dict[str, Tensor]) -> int:
+        """The number of labels, plus one, of a saved head."""
+        return len(state["output.bias"])
+
     def fit_inputs(self, sample: Tensor) -> None:
         self.center = sample.mean(0)
         self.scale = (sample - self.center).square().mean().sqrt().clamp(min=1e-3)
 
+    def standardize(self, vectors: Tensor) -> Tensor:
+        return (vectors - self.center) / self.scale
+
+
+class SpanHead(Head):
     def forward(self, vectors: Tensor, batch: SpanBatch) -> Tensor:
-        """Score the spans of a batch, given a vector for each of its rows."""
+        """The logits of a batch's spans, given a vector for each of its rows."""
         indices = (batch.shapes, batch.lengths, batch.starts, batch.ends)
         tensors = (torch.as_tensor(array, device=vectors.device) for array in indices)
-        return self.score((vectors - self.center) / self.scale, *tensors)
+        return self.score(self.standardize(vectors), *tensors)
 
     def score(
         self, vectors: Tensor, shapes: Tensor, lengths: Tensor, starts: Tensor, ends: Tensor

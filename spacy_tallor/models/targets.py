@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..spans import LabelledSpans, count_in, covered, drop_overlaps, widths
+from ..spans import LabelledSpans, count_in, covered, widths
 from ..words import Floats, Ints, Mask
 
 UNKNOWN = -1
@@ -20,9 +20,8 @@ def span_targets(candidates: Ints, entities: LabelledSpans, unlabelled: Mask) ->
     return targets
 
 
-def decode(candidates: Ints, probabilities: Floats, threshold: float) -> LabelledSpans:
-    """The candidates whose best label reaches the threshold. The surer of two that overlap wins."""
+def best_labels(candidates: Ints, probabilities: Floats, floor: float) -> LabelledSpans:
+    """The candidates whose best label has a probability of at least `floor`."""
     scores = probabilities[:, 1:].max(axis=1)
-    kept = np.flatnonzero(scores >= threshold)
-    kept = kept[drop_overlaps(candidates[kept], scores[kept])]
+    kept = np.flatnonzero(scores >= floor)
     return LabelledSpans(candidates[kept], probabilities[kept, 1:].argmax(axis=1), scores[kept])

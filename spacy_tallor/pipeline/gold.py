@@ -26,6 +26,22 @@ def unlabelled_tokens(reference: Doc, key: str) -> Mask:
     return missing
 
 
+def parsed_doc(example: Example) -> Doc:
+    """The predicted tokens, with the reference's parse if they have none of their own."""
+    doc = example.predicted
+    if doc.has_annotation("DEP") or not example.reference.has_annotation("DEP"):
+        return doc
+    heads, relations = example.get_aligned_parse(projectivize=False)
+    return Doc(
+        doc.vocab,
+        [token.text for token in doc],
+        [bool(token.whitespace_) for token in doc],
+        pos=[tag or "" for tag in example.get_aligned("POS", as_string=True)],
+        heads=[i if head is None else head for i, head in enumerate(heads)],
+        deps=[relation or "dep" for relation in relations],
+    )
+
+
 def align_gold(
     words: Words, examples: Sequence[Example], key: str, labels: Sequence[str]
 ) -> tuple[LabelledSpans, Mask]:
@@ -45,7 +61,7 @@ def align_gold(
             if gold.label_ not in labels:
                 raise InputError(
                     f"The label {gold.label_!r} was not among the examples or labels that "
-                    "span_tagger was initialized with. Initialize it again with every label."
+                    "the tagger was initialized with. Initialize it again with every label."
                 )
             tokens = example.alignment.y2x[gold.start : gold.end]
             if not len(tokens):

@@ -9,7 +9,7 @@ from spacy_tallor import InputError, Reporter, Rule, bootstrap, read_seeds
 from spacy_tallor.corpus import Mention, Record
 from spacy_tallor.learning import bootstrapping, output
 from spacy_tallor.models.encoder import build_word_encoder, hf_objects
-from spacy_tallor.models.span_model import get_head
+from spacy_tallor.models.headed import get_head
 
 PAPER = Path(__file__).parents[2] / "configs" / "paper.cfg"
 SENTENCE = "We saw the fox run under the oak in the morning."
@@ -108,7 +108,7 @@ def test_only_a_complete_output_replaces_the_old_one(run, tmp_path, monkeypatch)
     run(once, output=tmp_path)
     before = files()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(output, "write_rules", lambda *_: 1 / 0)
+        patch.setattr(bootstrapping, "write_rules", lambda *_: 1 / 0)
         run(once, seeds={"X": ["fox"]}, output=tmp_path)
     assert files() == before
     run(once, seeds={"X": ["fox"]}, output=tmp_path)

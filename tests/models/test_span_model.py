@@ -4,7 +4,8 @@ import spacy
 from spacy.util import fix_random_seed
 from thinc.api import Model
 
-from spacy_tallor.models.span_model import build_span_model, get_head
+from spacy_tallor.models.headed import get_head
+from spacy_tallor.models.span_model import build_span_model
 from spacy_tallor.spans import enumerate_spans
 from spacy_tallor.words import Words
 

@@ -7,6 +7,7 @@ from toy_tagger import GOLD, MARKED, TEXTS, entities, make_example, named, train
 from spacy_tallor.errors import InputError
 from spacy_tallor.pipeline.annotate import add_entities
 from spacy_tallor.pipeline.scorer import score_entities
+from spacy_tallor.models.targets import best_labels
 from spacy_tallor.spans import pack
 from spacy_tallor.words import Words
 
@@ -112,7 +113,7 @@ def test_tags_all_of_an_endless_sentence(nlp):
 
 @pytest.mark.parametrize("batch_size", [1, 4, 100])
 def test_batches_do_not_change_the_result(nlp, batch_size, monkeypatch):
-    monkeypatch.setattr("spacy_tallor.pipeline.span_tagger._MAX_BATCH_TOKENS", 500)
+    monkeypatch.setattr("spacy_tallor.pipeline.entity_tagger._MAX_BATCH_TOKENS", 500)
     texts = [*TEXTS, "", " ".join(TEXTS * 12), "An oak ", *TEXTS]
     for text, doc in zip(texts, nlp.pipe(texts, batch_size=batch_size), strict=True):
         alone = nlp(text)
@@ -128,7 +129,8 @@ def decode(nlp, texts, sure):
     probabilities = np.zeros((len(candidates), 3), dtype=np.float32)
     for (start, end, column), score in sure.items():
         probabilities[candidates == pack(start, end), column] = score
-    tagger.set_annotations(words.docs, (words, tagger.decode(words, candidates, probabilities)))
+    found = tagger.decode(words, best_labels(candidates, probabilities, 0))
+    tagger.set_annotations(words.docs, (words, found))
     return words.docs
 
 

@@ -11,7 +11,7 @@ from toy_tagger import GOLD, MARKED, TEXTS, entities, make_example, make_example
 
 from spacy_tallor.errors import InputError
 from spacy_tallor.models.encoder import hf_objects
-from spacy_tallor.models.span_model import get_head
+from spacy_tallor.models.headed import get_head
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 OWN, LISTENER = "span_tagger.cfg", "span_tagger_listener.cfg"

@@ -1,0 +1,223 @@
+"""The `dep_trigger_ner` component."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Config, Model
+
+from ..errors import InputError
+from ..models.crf import find_entities
+from ..models.headed import get_head
+from ..models.sentences import Lessons, SentenceBatch, Sentences
+from ..spans import LabelledSpans, pairs, unpack
+from ..triggers import TriggerKind
+from ..words import Ints, Words
+from .annotate import by_doc
+from .entity_tagger import ASSIGNS, SETTINGS, EntityTagger
+from .gold import align_gold, parsed_doc
+from .scorer import SCORE_WEIGHTS
+
+DEFAULT_MODEL = """
+[model]
+@architectures = "spacy_tallor.DepTrigger.v1"
+
+[model.tok2vec]
+@architectures = "spacy_tallor.WordEncoder.v1"
+name = "FacebookAI/roberta-base"
+layers = [2, 4, 6, 8]
+"""
+
+MAX_PROTOTYPES = 5000
+_BATCH_WORDS = 2048
+# Below this probability the number of spans is no longer linear in the text.
+_MIN_FLOOR = 0.01
+
+
+@Language.factory(
+    "dep_trigger_ner",
+    assigns=ASSIGNS,
+    default_config={
+        "model": Config().from_str(DEFAULT_MODEL)["model"],
+        "triggers": "both",
+        "match_steps": 50,
+        **SETTINGS,
+    },
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_dep_trigger_ner(
+    nlp: Language,
+    name: str,
+    model: Model,
+    triggers: TriggerKind,
+    match_steps: int,
+    spans_key: str,
+    threshold: float,
+    abbreviations: bool,
+    annotate_ents: bool,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> "DepTriggerNER":
+    return DepTriggerNER(
+        nlp.vocab,
+        model,
+        name,
+        triggers=triggers,
+        match_steps=match_steps,
+        spans_key=spans_key,
+        threshold=threshold,
+        abbreviations=abbreviations,
+        annotate_ents=annotate_ents,
+        overwrite=overwrite,
+        scorer=scorer,
+    )
+
+
+class DepTriggerNER(EntityTagger):
+    """Tag with a CRF that attends to words like the triggers of similar training sentences.
+
+    A trigger is a word near an entity in the parse. Only training needs a parse. The component
+    writes `doc.spans[spans_key]` and `doc.ents`. In the group's `attrs`, "scores" has each span's
+    probability, and "triggers" the training triggers that its sentence retrieved.
+
+    EXAMPLE:
+        group = spacy.load("training/few/pipeline")("Ana was born in Lima.").spans["tallor"]
+        print(group[0], group.attrs["scores"][0], group.attrs["triggers"][0])
+    """
+
+    format_version = 1
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "dep_trigger_ner",
+        *,
+        triggers: TriggerKind,
+        match_steps: int,
+        **settings: Any,
+    ) -> None:
+        """
+        triggers (str): "primary" for one hop, "secondary" for two, "both" or "none".
+        match_steps (int): How many updates train the match network before it is frozen.
+        """
+        super().__init__(vocab, model, name, **settings)
+        self.triggers = triggers
+        self.match_steps = int(match_steps)
+        self.cfg.update(updates=0, prototypes={})
+
+    @property
+    def prototypes(self) -> list[dict[str, Any]]:
+        """For each row of the prototype table, the "label" of an entity and its trigger "words"."""
+        return list(self.cfg["prototypes"].values())
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        super().initialize(get_examples, nlp=nlp, labels=labels)
+        self.cfg.update(updates=0, prototypes={})
+
+    def predict(self, docs: Iterable[Doc]) -> tuple[Words, LabelledSpans, list[list[int]]]:
+        """RETURNS: The words, their entities, and the prototypes that each entity retrieved."""
+        self._require_initialized()
+        words = Words(docs)
+        if not len(words):
+            return words, LabelledSpans.certain(), []
+        guesses, retrieved = self._read(words, self.threshold)
+        found = self.decode(words, guesses)
+        return words, found, retrieved[unpack(found.spans)[0]].tolist()
+
+    def guess(self, words: Words, floor: float) -> LabelledSpans:
+        return self._read(words, floor)[0]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Any) -> None:
+        words, found, retrieved = scores
+        super().set_annotations(words.docs, (words, found))
+        table = self.prototypes
+        for doc, part in zip(words.docs, by_doc(words, found), strict=True):
+            shown = [[dict(table[row]) for row in rows] for rows in retrieved[part]]
+            doc.spans[self.spans_key].attrs["triggers"] = shown
+
+    def remember(
+        self, lessons: Lessons, batches: Sequence[SentenceBatch], patterns: Sequence[torch.Tensor]
+    ) -> None:
+        """Put each instance's pattern in the prototype table, in place of its earlier one."""
+        head, table = get_head(self.model), self.cfg["prototypes"]
+        rows = {key: row for row, key in enumerate(table)}
+        entities = (e for b in batches if b.instances for e in b.instances.entities if e >= 0)
+        changes = {}
+        for entity, pattern in zip(entities, (p for part in patterns for p in part), strict=False):
+            key = _identify(lessons, entity)
+            if key in rows or len(rows) < MAX_PROTOTYPES:
+                label = self.labels[lessons.entities.labels[entity]]
+                table[key] = {"label": label, "words": lessons.trigger_words(entity)}
+                changes[rows.setdefault(key, len(rows))] = pattern
+        if changes:
+            vectors = head.prototypes.new_empty(len(rows), head.prototypes.shape[1])
+            vectors[: len(head.prototypes)] = head.prototypes
+            vectors[list(changes)] = torch.stack(list(changes.values()))
+            head.prototypes = vectors
+
+    def forget(self) -> None:
+        """Empty the prototype table."""
+        head = get_head(self.model)
+        head.prototypes, self.cfg["prototypes"] = head.prototypes[:0], {}
+
+    def _read(self, words: Words, floor: float) -> tuple[LabelledSpans, Ints]:
+        """The likely spans, and for each word the prototypes that its sentence retrieved."""
+        sentences = Sentences(words)
+        batches = list(sentences.batches(_BATCH_WORDS))
+        outputs = self.model.predict((words, batches, "predict"))
+        emissions, nearest = (torch.cat(p).numpy(force=True) for p in zip(*outputs, strict=True))
+        emissions = emissions[np.argsort(np.concatenate([batch.rows for batch in batches]))]
+        nearest = nearest[np.argsort(np.concatenate([batch.members for batch in batches]))]
+        transitions = get_head(self.model).transitions.numpy(force=True)
+        # The chain runs over whole Docs, so a wrong sentence end cannot cut a name.
+        lengths = np.diff(words.doc_starts)
+        guesses = find_entities(emissions, transitions, lengths, max(floor, _MIN_FLOOR))
+        return guesses, nearest[sentences.of_word]
+
+    def _learn(self, words: Words, examples: list[Example]) -> float:
+        entities, unlabelled = align_gold(words, examples, self.spans_key, self.labels)
+        parsed = words if self.triggers == "none" else self._parsed(examples)
+        lessons = Lessons(parsed, entities, unlabelled, self.triggers)
+        matching = self.triggers != "none" and self.cfg["updates"] < self.match_steps
+        if self.cfg["updates"] == self.match_steps:
+            # Thinc's optimizer goes on moving any weight that has a gradient, even one of zeros.
+            get_head(self.model).zero_grad()
+        self.cfg["updates"] += 1
+        batches = list(lessons.batches(_BATCH_WORDS, lessons.triggered if matching else None))
+        task = "match" if matching else "recognize"
+        outputs, backprop = self.model.begin_update((words, batches, task))
+        backprop(1 / len(words))
+        if not matching:
+            self.remember(lessons, batches, [output.extra for output in outputs])
+        return sum(output.values.item() for output in outputs) / len(words)
+
+    def _parsed(self, examples: list[Example]) -> Words:
+        words = Words(map(parsed_doc, examples))
+        if not words.has("DEP"):
+            raise InputError(
+                f"{self.name} needs a parse to train. Read the data with spacy_tallor.Corpus.v1 "
+                "and its `base`, or list a parser in [training.annotating_components], or set "
+                f'`triggers` of {self.name} to "none".'
+            )
+        return words
+
+
+def _identify(lessons: Lessons, entity: int) -> str:
+    """A name for a training instance that is the same in every epoch."""
+    [(start, end)] = pairs(lessons.entities.spans[[entity]])
+    [(first, last)] = pairs(lessons.sentences.spans[lessons.sentences.of_word[[start]]])
+    instance = lessons.words.text[first:last], start - first, end - first
+    return hashlib.sha256(repr(instance).encode()).hexdigest()[:16]

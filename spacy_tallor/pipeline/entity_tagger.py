@@ -1,0 +1,216 @@
+"""What the two trainable components share."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import minibatch
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..abbreviations import find_abbreviations
+from ..brackets import close_brackets
+from ..errors import InputError
+from ..models.headed import get_head
+from ..spans import LabelledSpans, drop_overlaps
+from ..words import Words
+from .annotate import add_entities, by_doc, set_span_group, to_spans
+from .forks import make_forks_safe
+from .gold import gold_spans
+
+ASSIGNS = ["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"]
+# The default config of both factories, but for the model.
+SETTINGS = {
+    "spans_key": "tallor",
+    "threshold": 0.5,
+    "abbreviations": True,
+    "annotate_ents": True,
+    "overwrite": False,
+    "scorer": {"@scorers": "spacy_tallor.entity_scorer.v1"},
+}
+
+# Bounds the memory that word vectors take, whatever the pipeline's batch size.
+_MAX_BATCH_TOKENS = 20_000
+
+
+class EntityTagger(TrainablePipe):
+    """Labels, annotation, scores and saving. A subclass gives `guess` and `_learn`."""
+
+    format_version: ClassVar[int]
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        spans_key: str,
+        threshold: float,
+        abbreviations: bool,
+        annotate_ents: bool,
+        overwrite: bool,
+        scorer: Callable | None,
+    ) -> None:
+        """
+        spans_key (str): The span group to write, and to look for gold spans in.
+        threshold (float): The lowest probability of an entity.
+        abbreviations (bool): Give a short form that the Doc defines the label of its long form.
+        annotate_ents (bool): Add the spans to `doc.ents`.
+        overwrite (bool): Let them replace earlier entities that they overlap.
+        """
+        if not 0 <= float(threshold) <= 1:
+            raise InputError(f"The `threshold` of {name} is {threshold}. Set it from 0 to 1.")
+        make_forks_safe()
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.spans_key = spans_key
+        self.threshold = float(threshold)
+        self.abbreviations = abbreviations
+        self.annotate_ents = annotate_ents
+        self.overwrite = overwrite
+        self.scorer = scorer
+        self.cfg: dict[str, Any] = {"labels": [], "version": self.format_version}
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.labels)
+
+    def add_label(self, label: str) -> int:
+        if label in self.labels:
+            return 0
+        if get_head(self.model) is not None:
+            raise InputError(
+                f"{self.name} has no output for {label!r}. Initialize it again with every label."
+            )
+        self.cfg["labels"].append(label)
+        self.vocab.strings.add(label)
+        return 1
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        """Load the encoder and make a new head, for `labels` or for those of the examples."""
+        validate_get_examples(get_examples, f"{self.name}.initialize")
+        if labels is None:
+            references = (example.reference for example in get_examples())
+            labels = sorted({s.label_ for d in references for s in gold_spans(d, self.spans_key)})
+        labels = list(dict.fromkeys([*self.labels, *labels]))
+        if not labels:
+            raise InputError(
+                f"{self.name} found no gold in doc.spans[{self.spans_key!r}], or in doc.ents of "
+                "Docs without that group. Set the component's `spans_key` to the gold's group."
+            )
+        self.model.set_dim("nO", len(labels) + 1, force=True)
+        self.model.initialize(X=[example.predicted for example in islice(get_examples(), 10)])
+        self.cfg["labels"] = labels
+        for label in labels:
+            self.vocab.strings.add(label)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            for part in _split_by_tokens(docs):
+                yield from super().pipe(part, batch_size=len(part))
+
+    def predict(self, docs: Iterable[Doc]) -> Any:
+        self._require_initialized()
+        words = Words(docs)
+        return words, self.find(words)
+
+    def find(self, words: Words) -> LabelledSpans:
+        if not len(words):
+            return LabelledSpans.certain()
+        return self.decode(words, self.guess(words, self.threshold))
+
+    def guess(self, words: Words, floor: float) -> LabelledSpans:
+        """The spans whose probability reaches `floor`, which may overlap."""
+        raise NotImplementedError
+
+    def decode(self, words: Words, guesses: LabelledSpans) -> LabelledSpans:
+        """The guesses that reach the threshold, mended. The surer of two that overlap wins."""
+        sure = guesses[guesses.scores >= self.threshold]
+        found = close_brackets(words, sure[drop_overlaps(sure.spans, sure.scores)].union())
+        return find_abbreviations(words).spread(found, len(words)) if self.abbreviations else found
+
+    def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, LabelledSpans]) -> None:
+        words, found = scores
+        for doc, part in zip(docs, by_doc(words, found), strict=True):
+            spans = to_spans(words, found[part], self.labels)
+            set_span_group(doc, self.spans_key, spans, scores=found.scores[part].tolist())
+            if self.annotate_ents:
+                add_entities(doc, spans, overwrite=self.overwrite)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        self._require_initialized()
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, f"{self.name}.update")
+        words = Words(example.predicted for example in examples)
+        if not len(words):
+            return losses
+        set_dropout_rate(self.model, drop)
+        losses[self.name] += self._learn(words, examples)
+        if sgd is not None:
+            self.finish_update(sgd)
+        return losses
+
+    def _learn(self, words: Words, examples: list[Example]) -> float:
+        """Add the examples' gradient to the model's, and return their loss."""
+        raise NotImplementedError
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        settings = {"spans_key": self.spans_key, "annotate_ents": self.annotate_ents}
+        return self.scorer(examples, **settings | kwargs) if self.scorer else {}
+
+    def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> Self:
+        super().from_disk(path, exclude=[*exclude, "model"])
+        self._check_version()
+        return super().from_disk(path, exclude=[*exclude, "cfg", "vocab"])
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> Self:
+        super().from_bytes(bytes_data, exclude=[*exclude, "model"])
+        self._check_version()
+        return super().from_bytes(bytes_data, exclude=[*exclude, "cfg", "vocab"])
+
+    def _check_version(self) -> None:
+        if self.cfg["version"] != self.format_version:
+            raise InputError(
+                f"{self.name} was saved in format version {self.cfg['version']}, and this release "
+                f"reads version {self.format_version}. Upgrade spacy_tallor."
+            )
+
+    def _require_initialized(self) -> None:
+        if get_head(self.model) is None:
+            raise InputError(
+                f"{self.name} is untrained. Add a trained one with nlp.add_pipe("
+                f"{self.model.name!r}, source=trained), or call its `initialize` with examples and "
+                "train it."
+            )
+
+
+def _split_by_tokens(docs: list[Doc]) -> Iterator[list[Doc]]:
+    numbers = np.cumsum([len(doc) for doc in docs]) // _MAX_BATCH_TOKENS
+    for _, group in groupby(zip(numbers, docs, strict=True), key=lambda pair: pair[0]):
+        yield [doc for _, doc in group]
