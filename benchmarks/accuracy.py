@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from .errors import sort_errors
+from spacy_tallor.metrics import score_records
+
 from .runs import Bench, print_row
 
 CURVES = Path("metrics/curves")
@@ -29,7 +30,7 @@ def measure_accuracy(name: str, bench: Bench, repeats: int) -> None:
     print_row("Learned", len(learned), bench.score_rules(learned))
     print_row("Compound", len(compound), bench.score_rules(compound))
     print("Kinds:", dict(Counter(rule.kind for rule in learned)))
-    for kind, strings in sort_errors(bench.gold, first.predicted).items():
+    for kind, strings in score_records(bench.gold, first.predicted).errors.items():
         commonest = "; ".join(f"{text!r} {count}" for text, count in strings.most_common(12))
         print(f"{kind}, {strings.total()}: {commonest}")
     CURVES.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
-"""What the commands show: bars, messages and tables. Users' text is never read as markup."""
+"""What the commands show: bars, messages and tables. Users' text is never markup or control."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,15 @@ from ..progress import Reporter, T
 
 if TYPE_CHECKING:
     from ..metrics import Scores
+
+_COMMONEST = 5
+# Control codes but for tab and newline, and the marks that reorder a line.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def _inert(text: str) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _console(*, stderr: bool) -> Console:
@@ -32,10 +42,10 @@ class TerminalReporter(Reporter):
             yield from items
 
     def info(self, message: str) -> None:
-        self._console.print(message)
+        self._console.print(_inert(message))
 
     def warn(self, message: str) -> None:
-        self._console.print(f"Warning: {message}", style="yellow")
+        self._console.print(_inert(f"Warning: {message}"), style="yellow")
 
 
 @contextmanager
@@ -44,17 +54,34 @@ def explaining_errors() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        _console(stderr=True).print(f"Error: {error}", style="red")
+        _console(stderr=True).print(_inert(f"Error: {error}"), style="red")
         sys.exit(1)
 
 
 def show_scores(scores: "Scores") -> None:
     numbers = (Column(name, justify="right") for name in ("P", "R", "F1", "Predicted", "Gold"))
-    table = Table("Label", *numbers, box=None)
-    for label, counts in [*scores.by_label.items(), ("All", scores.total)]:
+    table = Table(Column("Label", overflow="fold"), *numbers, box=None)
+    totals = [("All", scores.total), ("Boundaries only", scores.boundaries)]
+    for label, counts in [*scores.by_label.items(), *totals]:
         rates = (f"{100 * rate:.1f}" for rate in (counts.precision, counts.recall, counts.f1))
-        table.add_row(label, *rates, str(counts.predicted), str(counts.gold))
+        table.add_row(_inert(label), *rates, str(counts.predicted), str(counts.gold))
     console = _console(stderr=False)
     console.print(table)
+    if any(scores.errors.values()):
+        console.print()
+        console.print(_error_table(scores), soft_wrap=False)
     if scores.inside_tokens:
         console.print(f"{scores.inside_tokens} gold mentions cut a token, and count as misses.")
+
+
+def _error_table(scores: "Scores") -> Table:
+    count, times = Column("Count", justify="right"), Column("Times", justify="right")
+    table = Table("Errors", count, Column("Commonest", overflow="fold"), times, box=None)
+    for group, errors in scores.errors.items():
+        heading = (group, str(errors.total()))
+        if not errors:
+            table.add_row(*heading)
+        for text, repeats in errors.most_common(_COMMONEST):
+            table.add_row(*heading, _inert(text), str(repeats))
+            heading = ("", "")
+    return table
