@@ -2,18 +2,17 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import Any, TextIO
 
 from ..record import Record
+from ..table import FORMULA, summarize
 from .entry import Entry, Job
 from .jsonl import to_json
 
 _COLUMNS = ("text", "entities", "spans")
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _CHARACTERS_IN_EXCEL_CELL = 32_767
 
 
@@ -39,24 +38,18 @@ def write_table(entries: Iterable[Entry], file: TextIO, job: Job, separator: str
 
 def without_summary(record: Record) -> Record:
     """Drop an `entities` column that only repeats the record's spans, since it would go stale."""
-    if "entities" not in record.fields or record.fields["entities"] != _summary(record):
+    if record.fields.get("entities") != summarize(record.text, record.mentions or ()):
         return record
     return replace(record, fields={k: v for k, v in record.fields.items() if k != "entities"})
 
 
-def _summary(record: Record) -> str:
-    return "; ".join(
-        f"{' '.join(record.text[start:end].split())} ({label})"
-        for start, end, label in record.mentions or ()
-    )
-
-
 def _row(entry: Entry) -> dict[str, str]:
-    ours = (entry.record.text, _summary(entry.record), entry.to_row().get("spans"))
+    text, mentions = entry.record.text, entry.record.mentions or ()
+    ours = (text, summarize(text, mentions), entry.to_row().get("spans"))
     values = dict(zip(_COLUMNS, ours, strict=True)) | entry.fields(_COLUMNS)
     return {name: _cell(value) for name, value in values.items()}
 
 
 def _cell(value: Any) -> str:
     text = value if isinstance(value, str) else "" if value is None else to_json(value)
-    return f"'{text}" if _FORMULA.match(text) else text
+    return f"'{text}" if FORMULA.match(text) else text
