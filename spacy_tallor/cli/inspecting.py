@@ -1,6 +1,8 @@
 """The commands that show how a tagger does."""
 
 import json
+from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +12,7 @@ import spacy_tallor as api
 
 from ..files import replacing
 from .options import Encoding, Format, GpuId, Pipeline, TextColumn, check_target, use_gpu
-from .terminal import TerminalReporter, show_scores
+from .terminal import TerminalReporter, show, show_scores
 
 
 def evaluate(
@@ -36,4 +38,20 @@ def evaluate(
             draft.write_text(json.dumps(scores.to_dict(), indent=2) + "\n", encoding="utf-8")
 
 
-COMMANDS = [evaluate]
+def explain(
+    pipeline: Pipeline,
+    text: Annotated[str, Argument(help="The text itself, in quotes.")],
+    rules: Annotated[
+        Path | None, Option(help="A rules or seeds file.", show_default="the pipeline's own")
+    ] = None,
+    base: Annotated[str | None, Option(help="The pipeline that parses for the rules.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show each entity's score, and the rules that match it or the terms most like it."""
+    from .. import explaining
+
+    explanation = explaining.explain(pipeline, text, rules=rules, base=base)
+    show(json.dumps(asdict(explanation), indent=2) if as_json else str(explanation))
+
+
+COMMANDS: list[Callable[..., None]] = [evaluate, explain]

@@ -58,6 +58,10 @@ def explaining_errors() -> Iterator[None]:
         sys.exit(1)
 
 
+def show(text: str) -> None:
+    _console(stderr=False).print(_inert(text))
+
+
 def show_scores(scores: "Scores") -> None:
     numbers = (Column(name, justify="right") for name in ("P", "R", "F1", "Predicted", "Gold"))
     table = Table(Column("Label", overflow="fold"), *numbers, box=None)
