@@ -80,7 +80,7 @@ def read_feedback(*sources: str | PathLike[str] | Feedback) -> Feedback:
 def write_feedback(path: str | PathLike[str], feedback: Feedback) -> None:
     """Write a feedback file, which `read_feedback` reads back."""
     rows = (
-        f"{'accept' if accepts else 'reject'}\t{_spell(rule.label)}\t{condition_cells(rule)}\n"
+        f"{'accept' if accepts else 'reject'}\t{_spell(rule.label)}\t{_condition_cells(rule)}\n"
         for rule, accepts in feedback.decisions()
     )
     # Without the mark of utf-8-sig, Excel does not take the file for UTF-8.
@@ -90,11 +90,12 @@ def write_feedback(path: str | PathLike[str], feedback: Feedback) -> None:
 def term_of(rule: Rule) -> str | None:
     """The words of a rule that is one TokenString."""
     condition = rule.condition
-    is_term = isinstance(condition, Predicate) and condition.kind == TOKEN_STRING
-    return condition.value if isinstance(condition, Predicate) and is_term else None
+    if isinstance(condition, Predicate) and condition.kind == TOKEN_STRING:
+        return condition.value
+    return None
 
 
-def condition_cells(rule: Rule) -> str:
+def _condition_cells(rule: Rule) -> str:
     """The columns `term` and `rule`, of which one is empty."""
     term = term_of(rule)
     return f"{_spell(term)}\t" if term and '="' not in term else f"\t{rule.condition}"
