@@ -13,7 +13,7 @@ from ..rules.syntax import looks_like_rule, parse_condition
 from .formats import suffix_of
 from .lines import Line, read_lines
 from .seed_table import _LABEL_HEADERS, _TERM_HEADERS, Row, _names, _unnamed_column, split_rows
-from .seeds import _label_key
+from .seeds import _FENCE, _label_key
 from .source import Source
 from .table import _unescape
 from .writers.table import _cell
@@ -22,7 +22,7 @@ FORMAT_VERSION = 1
 HEADING = f"# spacy_tallor feedback version {FORMAT_VERSION}\ndecision\tlabel\tterm\trule\n"
 
 _VERSION = re.compile(r'\s*"?# spacy_tallor feedback\D*(\d+)', re.IGNORECASE)
-_COMMENT = re.compile(r'\s*"?#(?: |$)')
+_COMMENT = re.compile(rf'\s*"?#(?: |$)|{_FENCE.pattern}$')
 _ENDS_IN_LABEL = re.compile(r'->[^"]*$')
 _HEADERS = {
     "decision": {"decision", "decisions", "answer", "action", "verdict"},
@@ -122,7 +122,7 @@ def _read(source: str | PathLike[str]) -> Iterator[_Decision]:
                 raise _unnamed_column(row)
             with located(row.place):
                 yield _decision(row, _columns(header))
-        elif len(row.filled) > 2 and any(cell.lower() in _ACCEPTS for cell in row.cells):
+        elif len(row.filled) > 2 and any(_label_key(cell) in _ACCEPTS for cell in row.cells):
             raise _no_header(row)
     if rows and not header:
         raise _no_header(rows[0])
@@ -160,7 +160,7 @@ def _decision(row: Row, columns: dict[str, int]) -> _Decision:
     word, label, term, condition = (
         _unescape(row.cell(columns[role])) if role in columns else "" for role in _HEADERS
     )
-    if word.lower() not in _ACCEPTS:
+    if _label_key(word) not in _ACCEPTS:
         raise InputError(
             f"Expected the decision 'accept' or 'reject', but found {word!r}. To change a label, "
             "reject the old one and accept the new one, each in its own row."
@@ -175,4 +175,4 @@ def _decision(row: Row, columns: dict[str, int]) -> _Decision:
             raise InputError(f"The row has two labels, {label!r} and {rule.label!r}. Remove one.")
     else:
         rule = Rule(parse_condition(condition), label) if condition else Rule.for_term(term, label)
-    return rule, _ACCEPTS[word.lower()]
+    return rule, _ACCEPTS[_label_key(word)]

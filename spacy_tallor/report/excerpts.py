@@ -21,7 +21,7 @@ _PASSAGE_CHARACTERS = 5000
 def examples(words: Words, spans: Ints, count: int, reach: int) -> list[tuple[str, str, str]]:
     """Varied matches from all over the corpus, with `reach` tokens on each side."""
     seen: Counter[str] = Counter()
-    ranked = []
+    ranked: list[tuple[int, int, int, int]] = []
     for start, end in pairs(_spread(spans, count * _SPANS_FOR_EACH_EXAMPLE)):
         name = words.spell(words.lower, start, end)
         ranked.append((seen[name], len(ranked) % _SPANS_FOR_EACH_EXAMPLE, start, end))

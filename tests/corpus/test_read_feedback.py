@@ -35,7 +35,7 @@ def test_empty_feedback_is_false(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "decision,label,term\naccept,Drug,aspirin\nreject,Disease,rats",
+        "```csv\ndecision,label,term\naccept.,Drug,aspirin\nreject,Disease,rats\n```",
         "My review\n\nTerm;Label;Decision;Note\n;;;\nAspirin ; Drug ; YES;sure\nrats;Disease;No;\n",
         '\ufeff"# spacy_tallor feedback version 1",,\r\n"decision","label","term"\r\n'
         '"accept","Drug","aspirin"\r\n"# a note, of mine"\r\n"reject","Disease","rats"\r\n',
