@@ -10,22 +10,25 @@ from .ablations import ADDITIONS, PAPER_ROWS, measure_additions, measure_encoder
 from .accuracy import measure_accuracy, plot_curves
 from .baseline import measure_baseline
 from .corpora import find_corpora
+from .few_labels import NER, SHARES, VARIANTS, measure_shares, measure_variants
 from .robustness import measure_robustness
 from .runs import Bench
 from .speed import measure_speed
 
-Study = StrEnum("Study", "accuracy robustness additions encoders paper baseline speed plot")
+Study = StrEnum(
+    "Study",
+    "accuracy robustness additions encoders paper baseline speed plot labels unlabelled variants",
+)
+FEW_LABELS = (Study.labels, Study.unlabelled, Study.variants)
 
 
 def main(
     data: Annotated[Path, typer.Argument(help="The folder that holds the corpora.")],
     studies: Annotated[list[Study] | None, typer.Argument(help="By default, all.")] = None,
-    corpus: Annotated[
-        list[str] | None, typer.Option(help="By default, all for accuracy and bc5cdr otherwise.")
-    ] = None,
+    corpus: Annotated[list[str] | None, typer.Option(help="By default, those of the docs.")] = None,
     split: Annotated[str, typer.Option(help="Tune on dev, and publish on test.")] = "test",
     repeats: Annotated[int, typer.Option(help="Random seeds to average accuracy over.")] = 3,
-    row: Annotated[list[str] | None, typer.Option(help="Only these ablations.")] = None,
+    row: Annotated[list[str] | None, typer.Option(help="Only these ablations or shares.")] = None,
 ) -> None:
     """Print the figures of docs/results.md."""
     corpora = find_corpora(data)
@@ -33,9 +36,10 @@ def main(
         if study == Study.plot:
             plot_curves(Path("docs/f1_by_iteration.svg"))
             continue
-        for name in corpus or (corpora if study == Study.accuracy else ["bc5cdr"]):
+        usual = ["bc5cdr", "conll2003"] if study in FEW_LABELS else ["bc5cdr"]
+        for name in corpus or (corpora if study == Study.accuracy else usual):
             print(f"\n## {study}: {name}, {split}", flush=True)
-            bench = Bench(corpora[name], split)
+            bench = Bench(corpora[name], split, all_labels=study in FEW_LABELS)
             match study:
                 case Study.accuracy:
                     measure_accuracy(name, bench, repeats)
@@ -51,6 +55,10 @@ def main(
                     measure_baseline(bench)
                 case Study.speed:
                     measure_speed(bench)
+                case Study.labels | Study.unlabelled:
+                    measure_shares(bench, row or SHARES, repeats, unlabelled=study != Study.labels)
+                case Study.variants:
+                    measure_variants(bench, row or [*VARIANTS, NER], repeats)
 
 
 typer.run(main)

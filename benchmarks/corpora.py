@@ -21,12 +21,15 @@ class Corpus:
     def seeds(self) -> list[Rule]:
         return read_seeds(self.folder / "seeds.tsv")
 
-    def read(self, split: str) -> list[Record]:
-        """A split, with the mentions of the labels that have seeds."""
+    def read(self, split: str, all_labels: bool = False) -> list[Record]:
+        """A split, with the mentions of the labels that have seeds, or of all labels."""
+        records = list(islice(read_corpus(self.path(split)), self.max_documents))
+        if all_labels:
+            return records
         labels = {seed.label for seed in self.seeds()}
         return [
             replace(record, mentions=tuple(m for m in record.mentions or () if m.label in labels))
-            for record in islice(read_corpus(self.path(split)), self.max_documents)
+            for record in records
         ]
 
 

@@ -11,7 +11,6 @@ from spacy_tallor.corpus import Mention, Record
 from spacy_tallor.corpus.record import mentions_of
 from spacy_tallor.learning.monitor import Monitor
 from spacy_tallor.learning.parsing import choose_base, parse_corpus
-from spacy_tallor.learning.settings import load_settings
 from spacy_tallor.metrics import Counts, score_mentions
 
 from .corpora import Corpus
@@ -32,11 +31,11 @@ class Run:
 class Bench:
     """A corpus and the split to score on. Encodings come from the cache after the first run."""
 
-    def __init__(self, corpus: Corpus, split: str) -> None:
+    def __init__(self, corpus: Corpus, split: str, *, all_labels: bool = False) -> None:
         self.corpus = corpus
         self.base = choose_base(None, corpus.lang)
-        self.train = corpus.read("train")
-        self.gold = corpus.read(split)
+        self.train = corpus.read("train", all_labels)
+        self.gold = corpus.read(split, all_labels)
 
     def run(
         self,
@@ -44,16 +43,20 @@ class Bench:
         seeds: Sequence[Rule] | None = None,
         texts: Sequence[Record] | None = None,
         curve: bool = False,
+        **options: object,
     ) -> Run:
         """curve (bool): Score after each iteration too."""
         unlabelled = [replace(record, mentions=None) for record in texts or self.train]
         seeds = seeds or self.corpus.seeds()
         dev = self.gold if curve else None
-        result = bootstrap(unlabelled, seeds, base=self.base, config=list(config), dev=dev)
-        settings = load_settings(self.corpus.lang, *config)
-        tagger = result.nlp.get_pipe("span_tagger")
-        predicted = Monitor(self.gold, self.base, tagger, settings, Reporter()).predict()
+        options |= {"base": self.base, "config": list(config), "dev": dev}
+        result = bootstrap(unlabelled, seeds, **options)
+        predicted = self.predict(result.nlp)
         return Run(result, predicted, self.score(predicted))
+
+    def predict(self, nlp: spacy.Language) -> list[tuple[Mention, ...]]:
+        [(_, tagger)] = nlp.pipeline
+        return Monitor(self.gold, self.base, tagger, Reporter()).predict()
 
     def score(self, predicted: Sequence[tuple[Mention, ...]]) -> Counts:
         return score_mentions(zip(predicted, (r.mentions for r in self.gold), strict=True)).total

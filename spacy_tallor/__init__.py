@@ -5,37 +5,58 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .converting import convert
-    from .corpus import read_seeds
+    from .corpus import Source, read_seeds
+    from .corpus.feedback import Feedback
     from .errors import InputError
     from .evaluation import evaluate
+    from .explaining import explain
+    from .exporting import export_rules
     from .learning.bootstrapping import Bootstrapped, bootstrap
+    from .learning.cache import cache_info, clear_cache
+    from .learning.training import train
     from .progress import Reporter
     from .rules import Rule
-    from .tagging import tag
+    from .tagging import tag, tag_to_file
 
 # Imported on first use, so that `tallor --help` does not wait for torch.
 _MODULES = {
     "Bootstrapped": ".learning.bootstrapping",
+    "Feedback": ".corpus.feedback",
     "InputError": ".errors",
     "Reporter": ".progress",
     "Rule": ".rules",
+    "Source": ".corpus",
     "bootstrap": ".learning.bootstrapping",
+    "cache_info": ".learning.cache",
+    "clear_cache": ".learning.cache",
     "convert": ".converting",
     "evaluate": ".evaluation",
+    "explain": ".explaining",
+    "export_rules": ".exporting",
     "read_seeds": ".corpus",
     "tag": ".tagging",
+    "tag_to_file": ".tagging",
+    "train": ".learning.training",
 }
 
 __all__ = [
     "Bootstrapped",
+    "Feedback",
     "InputError",
     "Reporter",
     "Rule",
+    "Source",
     "bootstrap",
+    "cache_info",
+    "clear_cache",
     "convert",
     "evaluate",
+    "explain",
+    "export_rules",
     "read_seeds",
     "tag",
+    "tag_to_file",
+    "train",
 ]
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +42,7 @@ class Words:
 
     def __init__(self, docs: Iterable[Doc]) -> None:
         self.docs = list(docs)
-        self.vectors: np.ndarray | None = None
+        self.vectors: Any = None
         self._doc_lengths = np.array([len(doc) for doc in self.docs], dtype=np.int64)
         self.flat_token = np.flatnonzero(self._token_column("IS_SPACE") == 0)
         first_tokens = np.concatenate([[0], np.cumsum(self._doc_lengths)])

@@ -1,48 +1,119 @@
 """The commands that make a tagger."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 import spacy_tallor as api
 
-from .options import CorpusFile, GpuId, use_gpu
+from .options import CorpusFile, Encoding, Format, GpuId, TextColumn, use_gpu
 from .terminal import TerminalReporter
+
+Lang = Annotated[str | None, Option(help="A language code.", show_default="en")]
+Base = Annotated[
+    str | None, Option(help="The pipeline that tokenizes and parses, or stanza, or stanza:FOLDER.")
+]
+Component = Annotated[
+    Literal["span_tagger", "dep_trigger_ner"], Option(help="The kind of tagger to train.")
+]
+ConfigFile = Annotated[Path | None, Option(help="A file of settings to change.")]
+Encoder = Annotated[str | None, Option(help="A Hugging Face model or a folder.")]
+FineTune = Annotated[bool, Option("--fine-tune", help="Train the encoder at the end.")]
+RandomSeed = Annotated[int | None, Option(help="The seed of all randomness.")]
+SeedsEncoding = Annotated[
+    str | None, Option(help="The encoding of the seeds and the feedback, if not UTF-8.")
+]
 
 
 def bootstrap(
     corpus: CorpusFile,
-    seeds: Annotated[Path, Option(help="A table of labels and terms, patterns, or rules.")],
-    output: Annotated[Path, Option(help="The folder for `pipeline` and `rules.jsonl`.")],
-    lang: Annotated[str | None, Option(help="A language code.", show_default="en")] = None,
-    base: Annotated[str | None, Option(help="The pipeline that tokenizes and parses.")] = None,
-    config: Annotated[Path | None, Option(help="A file of settings to change.")] = None,
+    output: Annotated[Path, Option(help="The folder for the pipeline, the rules and the report.")],
+    seeds: Annotated[
+        Path | None, Option(help="A table of labels and terms, patterns, or rules.")
+    ] = None,
+    labelled: Annotated[Path | None, Option(help="Labelled sentences to learn from too.")] = None,
+    feedback: Annotated[
+        list[Path] | None, Option(help="Decisions from the report. It may be given many times.")
+    ] = None,
+    lang: Lang = None,
+    base: Base = None,
+    component: Component = "span_tagger",
+    config: ConfigFile = None,
     dev: Annotated[Path | None, Option(help="Gold data to log scores on, and no more.")] = None,
-    encoder: Annotated[str | None, Option(help="A Hugging Face model or a folder.")] = None,
-    fine_tune: Annotated[bool, Option("--fine-tune", help="Train the encoder at the end.")] = False,
-    random_seed: Annotated[int | None, Option(help="The seed of all randomness.")] = None,
+    encoder: Encoder = None,
+    fine_tune: FineTune = False,
+    random_seed: RandomSeed = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    text_column: TextColumn = None,
+    seeds_encoding: SeedsEncoding = None,
     gpu_id: GpuId = -1,
 ) -> None:
     """Learn a tagger and rules from unlabelled text and seeds."""
-    options: dict[str, Any] = {
-        "encoder": {"name": encoder} if encoder else {},
-        "fine_tuning": {"when": "end"} if fine_tune else {},
-        "loop": {} if random_seed is None else {"seed": random_seed},
-    }
     use_gpu(gpu_id)
     reporter = TerminalReporter()
     result = api.bootstrap(
-        corpus,
-        seeds,
+        api.Source(corpus, format, encoding, text_column),
+        api.Source(seeds, encoding=seeds_encoding) if seeds else None,
+        labelled=labelled,
+        feedback=[api.Source(path, encoding=seeds_encoding) for path in feedback or ()],
         output=output,
         lang=lang,
         base=base,
-        config=[config, options] if config else options,
+        component=component,
+        config=_overrides(config, encoder, fine_tune, random_seed),
         dev=dev,
         reporter=reporter,
     )
     reporter.info(f"Wrote the pipeline and {len(result.rules):,} rules to {output}.")
+    reporter.info(f"To review them, open {output / 'report.html'}.")
 
 
-COMMANDS = [bootstrap]
+def train(
+    labelled: Annotated[Path, Argument(help="Labelled sentences or documents, in any format.")],
+    output: Annotated[Path, Option(help="The folder for `pipeline`.")],
+    unlabelled: Annotated[Path | None, Option(help="Raw text to learn from too.")] = None,
+    lang: Lang = None,
+    base: Base = None,
+    component: Component = "dep_trigger_ner",
+    config: ConfigFile = None,
+    encoder: Encoder = None,
+    fine_tune: FineTune = False,
+    random_seed: RandomSeed = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    text_column: TextColumn = None,
+    gpu_id: GpuId = -1,
+) -> None:
+    """Learn a tagger from a few labelled sentences."""
+    use_gpu(gpu_id)
+    reporter = TerminalReporter()
+    api.train(
+        api.Source(labelled, format, encoding, text_column),
+        unlabelled=unlabelled,
+        output=output,
+        lang=lang,
+        base=base,
+        component=component,
+        config=_overrides(config, encoder, fine_tune, random_seed),
+        reporter=reporter,
+    )
+    reporter.info(f"Wrote {output / 'pipeline'}.")
+
+
+def _overrides(
+    config: Path | None, encoder: str | None, fine_tune: bool, random_seed: int | None
+) -> list[Any]:
+    named = {"name": encoder} if encoder else {}
+    options = {
+        "encoder": named,
+        "labelled_encoder": named,
+        "fine_tuning": {"when": "end"} if fine_tune else {},
+        "loop": {} if random_seed is None else {"seed": random_seed},
+    }
+    return [config, options]
+
+
+COMMANDS: list[Callable[..., None]] = [bootstrap, train]

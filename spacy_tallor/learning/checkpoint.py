@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 import srsly
-from thinc.api import Model
 
+from ..pipeline.entity_tagger import EntityTagger
 from ..rules import Rule
 from ..spans import LabelledSpans
 from .cache import Cache
@@ -15,9 +15,10 @@ _SPAN_TYPES = (np.int64, np.int64, np.float32)
 
 
 class Checkpoint:
-    def __init__(self, key: str, model: Model, *, with_encoder: bool) -> None:
+    def __init__(self, key: str, tagger: EntityTagger, *, with_encoder: bool) -> None:
         """key (str): A digest of all that the run depends on."""
         self._name = f"checkpoint-{key}"
+        self._cfg, model = tagger.cfg, tagger.model
         self._parts: list[Any] = [
             model.shims[0],
             *([model.get_ref("tok2vec")] if with_encoder else []),
@@ -28,6 +29,7 @@ class Checkpoint:
             "rules": [rule.to_row() for rule in state.rules],
             "spans": [_dump(state.trusted), _dump(state.predictions)],
             "history": [tuple(iteration) for iteration in state.history],
+            "cfg": self._cfg,
             "weights": [part.to_bytes() for part in self._parts],
         }
         Cache().write(self._name, srsly.msgpack_dumps(content))
@@ -39,6 +41,7 @@ class Checkpoint:
         content: dict = srsly.msgpack_loads(bytes(stored))
         for part, weights in zip(self._parts, content["weights"], strict=True):
             part.from_bytes(weights)
+        self._cfg.update(content["cfg"])
         trusted, predictions = (
             LabelledSpans(*map(np.array, columns, _SPAN_TYPES)) for columns in content["spans"]
         )

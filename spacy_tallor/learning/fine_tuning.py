@@ -1,4 +1,4 @@
-"""Train the encoder too, on weak labels, through the component's own `update`."""
+"""Train the encoder too, through the component's own `update`."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -10,11 +10,12 @@ from spacy.training.batchers import minibatch_by_words
 from thinc.api import Adam
 
 from ..pipeline.annotate import to_spans
-from ..pipeline.span_tagger import SpanTagger
+from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
 from ..spans import LabelledSpans, covered, pack, unpack
 from ..words import Mask, Words
-from .head_training import one_cycle
+from .descent import one_cycle
+from .head_training import Labels
 from .settings import Settings
 
 # The head, which is small and has no pretraining to lose, learns this much faster.
@@ -25,15 +26,13 @@ _PASSAGE_WORDS = 80
 
 
 def fine_tune(
-    tagger: SpanTagger,
-    words: Words,
-    entities: LabelledSpans,
-    doubtful: Mask,
+    tagger: EntityTagger,
+    labels: Labels,
     settings: Settings,
     rng: np.random.Generator,
     reporter: Reporter,
 ) -> None:
-    examples = list(_examples(words, entities, doubtful, tagger.labels))
+    examples = list(_examples(labels.words, labels.entities, labels.unknown, tagger.labels))
     batches = [
         batch
         for _ in range(settings.fine_tuning.epochs)
@@ -56,7 +55,12 @@ def _examples(
     for start, end in _passages(words, entities):
         tokens = words.span(start, end)
         texts, spaces = [t.text for t in tokens], [bool(t.whitespace_) for t in tokens]
-        passage, reference = (Doc(tokens.vocab, texts, spaces) for _ in range(2))
+        passage, reference = Doc(tokens.vocab, texts, spaces), Doc(tokens.vocab, texts, spaces)
+        if tokens[0].has_dep():
+            inside = range(tokens.start, tokens.end)
+            heads = [(t.head.i if t.head.i in inside else t.i) - tokens.start for t in tokens]
+            pos, deps = [t.pos_ for t in tokens], [t.dep_ for t in tokens]
+            passage = Doc(tokens.vocab, texts, spaces, pos=pos, heads=heads, deps=deps)
         part = entities[slice(*entities.spans.searchsorted(pack([start, end], 0)))]
         spans = [
             Span(reference, span.start - tokens.start, span.end - tokens.start, span.label_)

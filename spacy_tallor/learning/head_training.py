@@ -1,78 +1,120 @@
 """Train a tagger's head alone, on word vectors that were computed once."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import torch
-from torch import Tensor
 
-from ..models.heads import SpanHead
+from ..models.headed import get_head, vectors_of
+from ..models.sentences import Lessons, SentenceBatch
 from ..models.span_batches import SpanBatch, SpanBatcher
-from ..words import Floats, Ints, Words
-from .settings import TaggerSettings
+from ..models.targets import UNKNOWN, span_targets
+from ..models.trigger_networks import Task
+from ..pipeline.dep_trigger_ner import MAX_PROTOTYPES, DepTriggerNER
+from ..pipeline.entity_tagger import EntityTagger
+from ..pipeline.span_tagger import SpanTagger
+from ..spans import LabelledSpans
+from ..words import Mask, Words
+from .descent import descend, plan
+from .settings import Schedule
+from .terms import Terms
+from .weak_labels import weak_targets
 
-_MAX_BATCH_WORDS = 1024
-# A small corpus gets smaller batches and then more epochs, so that it has this many steps.
-_MIN_BATCH_WORDS = 256
-_MIN_STEPS = 200
-_PREDICT_WORDS = 2048
 _SAMPLE_WORDS = 10_000
-_WEIGHT_DECAY = 0.05
-_MAX_GRADIENT = 5.0
+_TABLE_BATCH_WORDS = 2048
 
 
-class HeadTrainer:
-    def __init__(
-        self,
-        head: SpanHead,
-        words: Words,
-        vectors: np.ndarray,
-        candidates: Ints,
-        settings: TaggerSettings,
-    ) -> None:
-        self.head = head
-        self.vectors = vectors
-        self.candidates = candidates
-        self._batcher = SpanBatcher(words, settings.max_width)
-        self._settings = settings
+@dataclass(frozen=True)
+class Labels:
+    """What a tagger is to learn.
 
-    def fit_inputs(self) -> None:
-        self.head.fit_inputs(self._tensor(self.vectors[:: len(self.vectors) // _SAMPLE_WORDS + 1]))
+    words (Words): With their vectors, and with a parse if triggers are wanted.
+    unknown (Mask): The words outside entities that may yet be in one.
+    terms (Terms | None): For weak labels, the corpus's noun phrases.
+    """
 
-    def fit(self, targets: Ints, rates: Floats, rng: np.random.Generator) -> None:
-        """Train on each candidate's class, sampled at its rate in each epoch."""
-        settings, n_words = self._settings, len(self.vectors)
-        size = np.clip(n_words * settings.epochs // _MIN_STEPS, _MIN_BATCH_WORDS, _MAX_BATCH_WORDS)
-        epochs = max(settings.epochs, _MIN_STEPS // (n_words // size + 1))
-        parameters = list(self.head.parameters())
-        optimizer = torch.optim.AdamW(parameters, weight_decay=_WEIGHT_DECAY, fused=True)
-        self.head.train()
-        self.head.dropout.p = settings.dropout
-        for epoch in range(epochs):
-            chosen = np.flatnonzero(rng.random(len(rates), dtype=np.float32) < rates)
-            batches = list(self._batcher(self.candidates[chosen], size, rng))
-            for step, batch in enumerate(batches):
-                progress = (epoch + (step + 0.5) / len(batches)) / epochs
-                optimizer.param_groups[0]["lr"] = settings.learn_rate * one_cycle(progress)
-                optimizer.zero_grad()
-                logits = self._logits(batch)
-                classes = torch.as_tensor(targets[chosen[batch.members]], device=logits.device)
-                torch.nn.functional.cross_entropy(logits, classes).backward()
-                torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRADIENT)
-                optimizer.step()
-
-    @torch.inference_mode()
-    def predict(self) -> Floats:
-        """The probability of each class for each candidate."""
-        self.head.eval()
-        batches = self._batcher(self.candidates, _PREDICT_WORDS)
-        return torch.cat([self._logits(batch).softmax(1).cpu() for batch in batches]).numpy()
-
-    def _logits(self, batch: SpanBatch) -> Tensor:
-        return self.head(self._tensor(self.vectors[batch.rows]), batch)
-
-    def _tensor(self, vectors: np.ndarray) -> Tensor:
-        return torch.tensor(vectors, device=self.head.center.device).float()
+    words: Words
+    entities: LabelledSpans
+    unknown: Mask
+    terms: Terms | None = None
 
 
-def one_cycle(progress: float) -> float:
-    """A factor that rises to 1 in the first tenth of a run, and falls to 0 at its end."""
-    return min(progress / 0.1, (1 - progress) / 0.9)
+def fit_inputs(tagger: EntityTagger, words: Words) -> None:
+    rows = np.arange(0, len(words), len(words) // _SAMPLE_WORDS + 1)
+    get_head(tagger.model).fit_inputs(vectors_of(tagger.model, words, rows))
+
+
+def restart(tagger: EntityTagger) -> None:
+    head = get_head(tagger.model)
+    new = tagger.model.attrs["make_head"](len(head.center), len(tagger.labels) + 1)
+    head.load_state_dict(dict(new.named_parameters()), strict=False)
+    if isinstance(tagger, DepTriggerNER):
+        tagger.cfg["updates"] = 0
+
+
+def fit(tagger: EntityTagger, labels: Labels, schedule: Schedule, rng: np.random.Generator) -> None:
+    if isinstance(tagger, SpanTagger):
+        _fit_spans(tagger, labels, schedule, rng)
+    elif isinstance(tagger, DepTriggerNER):
+        _fit_triggers(tagger, labels, schedule, rng)
+
+
+def _fit_spans(
+    tagger: SpanTagger, labels: Labels, schedule: Schedule, rng: np.random.Generator
+) -> None:
+    """Train on each candidate's class, sampled at its rate in each epoch."""
+    words, head = labels.words, get_head(tagger.model)
+    candidates = tagger.candidates(words)
+    if labels.terms is None:
+        targets = span_targets(candidates, labels.entities, labels.unknown)
+        rates = (targets != UNKNOWN).astype(np.float32)
+    else:
+        targets, rates = weak_targets(candidates, labels.entities, labels.unknown, labels.terms)
+    batcher = SpanBatcher(words, tagger.model.attrs["max_width"])
+    size, epochs = plan(len(words), schedule)
+
+    def draw_batches() -> list[tuple[SpanBatch, np.ndarray]]:
+        chosen = np.flatnonzero(rng.random(len(rates), dtype=np.float32) < rates)
+        return [(b, targets[chosen[b.members]]) for b in batcher(candidates[chosen], size, rng)]
+
+    def loss(pair: tuple[SpanBatch, np.ndarray]) -> torch.Tensor:
+        batch, classes = pair
+        logits = head(vectors_of(tagger.model, words, batch.rows), batch)
+        return torch.nn.functional.cross_entropy(logits, torch.tensor(classes).to(logits.device))
+
+    descend(head, draw_batches, loss, epochs, schedule)
+
+
+def _fit_triggers(
+    tagger: DepTriggerNER, labels: Labels, schedule: Schedule, rng: np.random.Generator
+) -> None:
+    """Train the match network unless it is trained, and then the recognition network."""
+    words, head = labels.words, get_head(tagger.model)
+    lessons = Lessons(words, labels.entities, labels.unknown, tagger.triggers)
+    size, epochs = plan(len(words), schedule)
+
+    def loss(task: Task, batch: SentenceBatch) -> torch.Tensor:
+        return head(vectors_of(tagger.model, words, batch.rows), batch, task).values / size
+
+    def fill_table() -> None:
+        chosen = rng.permutation(lessons.triggered)[:MAX_PROTOTYPES]
+        batches = list(lessons.batches(_TABLE_BATCH_WORDS, chosen, rng))
+        outputs = tagger.model.predict((words, batches, "match"))
+        tagger.forget()
+        tagger.remember(lessons, batches, [output.extra for output in outputs])
+
+    if len(lessons.triggered) and tagger.cfg["updates"] < tagger.match_steps:
+        steps: list[SentenceBatch] = []
+        while len(steps) < tagger.match_steps:
+            steps += lessons.batches(size, lessons.triggered, rng)
+        descend(head, lambda: steps[: tagger.match_steps], lambda b: loss("match", b), 1, schedule)
+        fill_table()
+    tagger.cfg["updates"] = tagger.match_steps
+
+    def draw_batches() -> list[SentenceBatch]:
+        return list(lessons.batches(size, shuffler=rng))
+
+    descend(head, draw_batches, lambda batch: loss("recognize", batch), epochs, schedule)
+    # Merged networks have moved the patterns, and gold that follows weak labels has better ones.
+    if len(lessons.triggered):
+        fill_table()

@@ -25,7 +25,8 @@ class Lexicon:
     """The corpus's terms, and which of them are like the seeds.
 
     terms (Terms): The noun phrases and their parts.
-    names (LabelledSpans): The phrases that are like the seeds, with their margins as scores.
+    judged (LabelledSpans): The phrases that were judged, with their margins as scores.
+    names (LabelledSpans): Those that are like the seeds.
     doubtful (Mask): The words that may be in a name, and so must not be taught as negatives.
     """
 
@@ -40,6 +41,7 @@ class Lexicon:
     ) -> None:
         """matches (LabelledSpans): What the seeds match."""
         self._settings = settings
+        self.abbreviations = find_abbreviations(words, across_docs=True)
         self.terms = terms = Terms(words, matches.spans)
         self._seeds = seeds = SeedTerms(terms, matches, n_labels)
         self._capitals = capitals = Capitals(terms)
@@ -48,14 +50,15 @@ class Lexicon:
         extra = [t for t in np.unique(terms.id_of(matches.spans)) if t not in terms.vocabulary]
         heads = np.array([*terms.vocabulary, *extra], dtype=np.int64)
         spellings = list(terms.vocabulary.values()), [terms.spell(term) for term in extra]
-        space = TermSpace(terms, vectors, heads, probe(*spellings) if probe else None)
+        self.space = space = TermSpace(terms, vectors, heads, probe(*spellings) if probe else None)
         likeness = Likeness.unknown(terms)
         if settings.likeness.enabled:
             likeness = judge_heads(terms, space, seeds, self._allowed, proper, settings)
         self._phrases = Phrases(terms, space, seeds, likeness, capitals, proper)
-        self.names, self.doubtful = LabelledSpans.certain(), terms.nominal
+        self.names = self.judged = LabelledSpans.certain()
+        self.doubtful = terms.nominal
         if settings.likeness.enabled:
-            judged = self._judge(self._candidates(likeness), space)
+            self.judged = judged = self._judge(self._candidates(likeness), space)
             self.names = judged[judged.scores > 0]
             self.doubtful = self._find_doubtful(judged)
 
@@ -99,5 +102,5 @@ class Lexicon:
             return near
         acronym = np.array([sum(map(str.isupper, text)) > 1 for text in words.text])
         symbol = self._capitals.marked & (words.column("LENGTH") <= 3)
-        defined = covered(find_abbreviations(words, across_docs=True).uses, len(words))
+        defined = covered(self.abbreviations.uses, len(words))
         return near | (acronym | symbol) & self.terms.content & ~defined

@@ -1,29 +1,30 @@
 """One iteration of the bootstrap: apply rules, select labels, train the tagger, learn rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from ..abbreviations import find_abbreviations
 from ..metrics import Counts
-from ..models.headed import get_head
-from ..models.targets import best_labels
-from ..pipeline.span_tagger import SpanTagger
+from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
 from ..rules import Rule
 from ..rules.scoring import most_confident
-from ..spans import LabelledSpans, members, widths
+from ..spans import LabelledSpans, covered, members, widths
 from ..words import Floats, Ints
 from .encoding import CachedEncoder
 from .fine_tuning import fine_tune
-from .head_training import HeadTrainer
+from .head_training import Labels, fit, fit_inputs, restart
 from .lexicon import Lexicon
-from .rule_learning import RuleIndex, learn_rules
+from .rule_learning import learn_rules
+from .seeding import Seeding
 from .selection import select
 from .settings import Settings
-from .weak_labels import weak_targets
+from .teacher import Teacher
+
+# Labelled sentences follow the weak labels at this share of their own learning rate.
+_LAST_PACE = 0.25
 
 
 class Iteration(NamedTuple):
@@ -62,30 +63,27 @@ class State:
 
 
 class Loop:
-    """No gold label is within its reach: it has only words, their vectors and the seeds."""
+    """No label of the corpus is within its reach: it has only words, seeds and any teacher."""
 
     def __init__(
         self,
-        tagger: SpanTagger,
-        index: RuleIndex,
+        tagger: EntityTagger,
+        seeding: Seeding,
         lexicon: Lexicon,
-        vectors: np.ndarray,
+        teacher: Teacher | None,
         selection_vectors: np.ndarray,
         settings: Settings,
         reporter: Reporter,
     ) -> None:
-        self._tagger, self._index, self._lexicon = tagger, index, lexicon
-        self._settings, self._reporter = settings, reporter
-        self._words, self._n_classes = index.words, len(index.labels) + 1
-        self._abbreviations = find_abbreviations(self._words, across_docs=True)
+        self._tagger, self._seeding, self._lexicon = tagger, seeding, lexicon
+        self._teacher, self._settings, self._reporter = teacher, settings, reporter
+        self._index, self._words = seeding.index, seeding.index.words
         self._selection_vectors = selection_vectors
         self._selection_center = selection_vectors.mean(axis=0, dtype=np.float32)
-        candidates = tagger.candidates(self._words)
-        head = get_head(tagger.model)
-        self._trainer = HeadTrainer(head, self._words, vectors, candidates, settings.tagger)
-        self._trainer.fit_inputs()
+        fit_inputs(tagger, self._words)
 
-    def start(self, seeds: list[Rule]) -> State:
+    def start(self) -> State:
+        seeds = self._seeding.rules
         return State(seeds, self._apply(seeds), LabelledSpans.certain(), [])
 
     def resume(self, state: State) -> State:
@@ -94,22 +92,29 @@ class Loop:
             self._encode_again()
         return state
 
-    def is_finished(self, state: State) -> bool:
-        settings = self._settings.loop
-        settled = any(past.agreement >= settings.agreement for past in state.history)
-        return settled or len(state.history) >= settings.max_iterations
+    def stop_reason(self, state: State) -> str:
+        """Why no more iterations are to run, or nothing if one is."""
+        agreement = self._settings.loop.agreement
+        most = (self._settings.labelled if self._teacher else self._settings.loop).max_iterations
+        if any(past.agreement >= agreement for past in state.history):
+            return f"The entities agreed with the previous iteration's by {agreement:.0%} or more."
+        if len(state.history) >= most:
+            return f"It reached `max_iterations`, which is {most}."
+        return ""
 
     def step(self, state: State) -> State:
         number = len(state.history) + 1
         rng = self._seed(number)
         trusted = self._select(state, rng)
-        labelled = self._weak_labels(trusted)
-        predictions = self._train(labelled, rng, fresh=number == 1)
+        labels = self._weak_labels(trusted)
+        self._train(labels, rng, fresh=number == 1)
+        predictions = self._tagger.find(self._words)
         weighed = self._lexicon.weigh(predictions)
-        learned = learn_rules(self._index, state.rules, weighed, number, self._settings.rules)
-        rules = state.rules + learned
+        # A rejected rule counts as known, so that neither it nor its equal is learned again.
+        known = state.rules + self._seeding.rejected
+        rules = state.rules + learn_rules(self._index, known, weighed, number, self._settings.rules)
         agreement = _agreement(state.predictions, predictions)
-        summary = Iteration(number, len(labelled), len(predictions), agreement, len(rules))
+        summary = Iteration(number, len(labels.entities), len(predictions), agreement, len(rules))
         return State(rules, trusted, predictions, [*state.history, summary])
 
     def finish(self, state: State) -> None:
@@ -123,7 +128,10 @@ class Loop:
         return rng
 
     def _apply(self, rules: list[Rule]) -> LabelledSpans:
-        return self._lexicon.widen(self._index.vote(rules)).union().longest_first()
+        return self._allow(self._lexicon.widen(self._index.vote(rules))).union().longest_first()
+
+    def _allow(self, found: LabelledSpans) -> LabelledSpans:
+        return self._tagger.allow(self._words, found)
 
     def _select(self, state: State, rng: np.random.Generator) -> LabelledSpans:
         offered = self._apply(state.rules)
@@ -141,34 +149,51 @@ class Loop:
         means = np.add.reduceat(vectors, np.cumsum(sizes) - sizes) / sizes[:, None]
         return (means - self._selection_center).astype(np.float32)
 
-    def _weak_labels(self, trusted: LabelledSpans) -> LabelledSpans:
-        labelled = trusted.union(self._lexicon.names).longest_first()
-        if not self._settings.tagger.abbreviations:
-            return labelled
-        return self._abbreviations.spread(labelled, len(self._words))
+    def _weak_labels(self, trusted: LabelledSpans) -> Labels:
+        lexicon = self._lexicon
+        entities = trusted.union(self._allow(lexicon.names)).longest_first()
+        doubtful = lexicon.doubtful
+        if self._teacher:
+            entities, doubtful = self._teacher.revise(self._spread(entities))
+            entities = self._apply(self._seeding.given).union(entities).longest_first()
+        return Labels(self._words, self._allow(self._spread(entities)), doubtful, lexicon.terms)
 
-    def _train(
-        self, labelled: LabelledSpans, rng: np.random.Generator, *, fresh: bool
-    ) -> LabelledSpans:
-        trainer = self._trainer
-        tuning = self._settings.fine_tuning.when == "each"
-        if self._settings.tagger.restart:
-            new = self._tagger.model.attrs["make_head"](trainer.vectors.shape[1], self._n_classes)
-            trainer.head.load_state_dict(dict(new.named_parameters()), strict=False)
-        if fresh or self._settings.tagger.restart or not tuning:
-            trainer.fit(*weak_targets(trainer.candidates, labelled, self._lexicon), rng)
+    def _spread(self, entities: LabelledSpans) -> LabelledSpans:
+        if not self._settings.tagger.abbreviations:
+            return entities
+        return self._lexicon.abbreviations.spread(entities, len(self._words))
+
+    def _train(self, labels: Labels, rng: np.random.Generator, *, fresh: bool) -> None:
+        settings = self._settings
+        tuning = settings.fine_tuning.when == "each"
+        if settings.tagger.restart:
+            restart(self._tagger)
+        if fresh or settings.tagger.restart or not tuning:
+            fit(self._tagger, labels, settings.tagger, rng)
+            if self._teacher and settings.labelled.last_epochs:
+                rate = settings.labelled.learn_rate * _LAST_PACE
+                last = {"epochs": settings.labelled.last_epochs, "min_steps": 0, "learn_rate": rate}
+                fit(self._tagger, self._gold(), settings.labelled.model_copy(update=last), rng)
         if tuning:
-            self._fine_tune(labelled, rng)
+            self._fine_tune(labels, rng)
             self._encode_again()
-        return self._tagger.decode(self._words, best_labels(trainer.candidates, trainer.predict(), 0.5))
+
+    def _gold(self) -> Labels:
+        """The labelled sentences, which say nothing of a label that only seeds have."""
+        assert self._teacher
+        gold = self._teacher.gold
+        found = self._tagger.find(gold.words)
+        untaught = found.spans[~np.isin(found.labels, gold.entities.labels)]
+        return replace(gold, unknown=gold.unknown | covered(untaught, len(gold.words)))
 
     def _encode_again(self) -> None:
         encoder = CachedEncoder(self._tagger.model.get_ref("tok2vec"), self._reporter)
-        self._trainer.vectors = encoder.encode_words(self._words, store=False)
+        for words in [self._words, *([self._teacher.gold.words] if self._teacher else [])]:
+            words.vectors = encoder.encode_words(words, store=False)
 
-    def _fine_tune(self, labelled: LabelledSpans, rng: np.random.Generator) -> None:
-        doubtful, settings = self._lexicon.doubtful, self._settings
-        fine_tune(self._tagger, self._words, labelled, doubtful, settings, rng, self._reporter)
+    def _fine_tune(self, weak: Labels, rng: np.random.Generator) -> None:
+        for labels in [weak, *([self._gold()] if self._teacher else [])]:
+            fine_tune(self._tagger, labels, self._settings, rng, self._reporter)
 
 
 def _agreement(before: LabelledSpans, after: LabelledSpans) -> float:

@@ -31,7 +31,7 @@ class RuleIndex:
 
     def vote(self, rules: Sequence[Rule]) -> LabelledSpans:
         matches = Matches.from_rows(self.match([rule.condition for rule in rules]))
-        rule_labels = np.array([self.labels.index(rule.label) for rule in rules])
+        rule_labels = np.array([self.labels.index(rule.label) for rule in rules], np.int64)
         return matches.vote(rule_labels, len(self.labels))
 
 

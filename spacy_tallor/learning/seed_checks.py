@@ -24,8 +24,18 @@ def check_conflicts(seeds: Sequence[Rule]) -> None:
             )
 
 
-def check_occurrence(seeds: Sequence[Rule], index: RuleIndex, reporter: Reporter) -> None:
-    """Name the seeds that match nothing. It is an error if a label is left with none."""
+def check_spellings(labels: Sequence[str], taught: set[str]) -> None:
+    """A label of the seeds that is nearly one of the labelled sentences would become a rival."""
+    spellings = {label.casefold(): label for label in taught}
+    for label in set(labels) - taught:
+        if other := spellings.get(label.casefold()):
+            raise InputError(f"The seeds have {label} and the labelled text has {other}. Use one.")
+
+
+def check_occurrence(
+    seeds: Sequence[Rule], index: RuleIndex, taught: set[str], reporter: Reporter
+) -> None:
+    """Name the seeds that match nothing. It is an error if a label that is not taught has none."""
     absent = defaultdict(list)
     for seed, spans in zip(seeds, index.match([seed.condition for seed in seeds]), strict=True):
         if not len(spans):
@@ -35,7 +45,7 @@ def check_occurrence(seeds: Sequence[Rule], index: RuleIndex, reporter: Reporter
         names = [_name(seed) + _nearest(seed, index.words) for seed in absent[label][:_MAX_NAMED]]
         more = len(absent[label]) - len(names)
         listing = ", ".join(names) + (f" and {more} more" if more else "")
-        if label not in winners:
+        if label not in winners | taught:
             raise InputError(
                 f"No seed of {label} labels anything in the corpus. Add one that does. "
                 + (f"These do not occur: {listing}." if names else "Other seeds outvote them.")

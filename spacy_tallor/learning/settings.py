@@ -1,4 +1,4 @@
-"""The settings of a bootstrap. The files in `defaults` hold their values and meanings."""
+"""The settings of a run. The files in `defaults` hold their values and meanings."""
 
 import configparser
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from confection import Config, ConfigValidationError
+import confection
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -20,11 +20,13 @@ from pydantic import (
 
 from ..corpus.lines import read_lines
 from ..errors import InputError
+from ..triggers import TriggerKind
 
 TERM_SLOT = "{term}"
 MASK_SLOT = "{mask}"
 
 Overrides = str | PathLike[str] | Mapping[str, Mapping[str, Any]]
+Config = Overrides | list[Overrides] | None
 Share = Annotated[float, Field(ge=0, le=1)]
 
 _DEFAULTS = Path(__file__).with_name("defaults")
@@ -85,15 +87,36 @@ class RuleSettings(_Section):
     min_names: PositiveInt
 
 
-class TaggerSettings(_Section):
+class Schedule(_Section):
+    epochs: PositiveInt
+    min_steps: NonNegativeInt
+    batch_words: PositiveInt
+    learn_rate: PositiveFloat
+    dropout: Share
+    weight_decay: Annotated[float, Field(ge=0)]
+
+
+class LabelledSettings(Schedule):
+    balance: PositiveFloat
+    last_epochs: NonNegativeInt
+    max_iterations: PositiveInt
+
+
+class TriggerSettings(_Section):
+    kind: TriggerKind
+    match_steps: PositiveInt
+    width: PositiveInt
+    merged: bool
+    margin: PositiveFloat
+    retrieved: PositiveInt
+
+
+class TaggerSettings(Schedule):
     head: Literal["projection", "recurrent"]
     width: PositiveInt
     max_width: PositiveInt
     abbreviations: bool
     restart: bool
-    epochs: PositiveInt
-    learn_rate: PositiveFloat
-    dropout: Share
 
 
 class FineTuningSettings(_Section):
@@ -118,12 +141,16 @@ class Settings(_Section):
     selection: SelectionSettings
     rules: RuleSettings
     tagger: TaggerSettings
+    triggers: TriggerSettings
+    labelled: LabelledSettings
+    labelled_encoder: EncoderSettings
     fine_tuning: FineTuningSettings
     loop: LoopSettings
 
 
-def load_settings(lang: str, *overrides: Overrides) -> Settings:
+def load_settings(lang: str, *configs: Config) -> Settings:
     """The defaults for a language, overridden by each config file or nested mapping in turn."""
+    overrides = [c for one in configs for c in (one if isinstance(one, list) else [one]) if c]
     values: dict[str, dict[str, Any]] = {}
     defaults = filter(Path.exists, [_DEFAULTS / "base.cfg", _DEFAULTS / f"{lang}.cfg"])
     for source in [*defaults, *overrides]:
@@ -143,9 +170,9 @@ def load_settings(lang: str, *overrides: Overrides) -> Settings:
     return settings
 
 
-def _read(path: Path) -> Config:
+def _read(path: Path) -> confection.Config:
     text = "\n".join(line.text for line in read_lines(path))
     try:
-        return Config().from_str(text)
-    except (ConfigValidationError, configparser.Error) as error:
+        return confection.Config().from_str(text)
+    except (confection.ConfigValidationError, configparser.Error) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None

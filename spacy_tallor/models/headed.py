@@ -13,7 +13,7 @@ from thinc.api import ArgsKwargs, Model, get_torch_default_device, torch2xp, xp2
 from thinc.types import Floats2d
 
 from ..errors import InputError
-from ..words import Words
+from ..words import Ints, Words
 from .encoder import PacedShim
 from .heads import Head
 
@@ -59,7 +59,9 @@ def apply_head(
     """
     ops: Any = model.ops  # Thinc's array types refuse NumPy's as indices.
     if words.vectors is not None and not is_train:
-        stored = (ArgsKwargs((vectors_of(model, words, b), b, *arguments), {}) for b in batches)
+        stored = (
+            ArgsKwargs((vectors_of(model, words, b.rows), b, *arguments), {}) for b in batches
+        )
         return list(map(model.shims[0].predict, stored)), lambda *_: None
     if not is_train:
         _require_upstream(model, words.docs)
@@ -85,10 +87,9 @@ def apply_head(
     return outputs, backprop_head
 
 
-def vectors_of(model: Model, words: Words, batch: Any) -> torch.Tensor:
-    """The vectors that `words` holds for a batch's rows, ready for the model's head."""
-    assert words.vectors is not None
-    return torch.tensor(words.vectors[batch.rows], device=get_head(model).center.device).float()
+def vectors_of(model: Model, words: Words, rows: Ints) -> torch.Tensor:
+    """The vectors that `words` holds for some rows, ready for the model's head."""
+    return torch.tensor(words.vectors[rows], device=get_head(model).center.device).float()
 
 
 def save_weights(module: torch.nn.Module | None) -> bytes:

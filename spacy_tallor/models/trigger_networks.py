@@ -16,6 +16,7 @@ from .span_batches import N_SHAPES
 Task = Literal["match", "recognize", "predict"]
 
 _ATTENTION_WIDTH = 32
+_INPUT_MASKS = 16
 
 
 class Output(NamedTuple):
@@ -43,6 +44,10 @@ class SentenceEncoder(nn.Module):
 
     def forward(self, vectors: Tensor, shapes: Tensor, present: Tensor, drop: float) -> Tensor:
         """present (Tensor): Sentences by positions: where the rows go. Padding comes last."""
+        if drop:
+            # Drawing a mask for each row would take longer than the rest of the step.
+            masks = functional.dropout(vectors.new_ones(_INPUT_MASKS, vectors.shape[1]), drop / 2)
+            vectors = vectors * masks[torch.randint(_INPUT_MASKS, (len(vectors),))]
         words = functional.dropout(functional.gelu(self.word(vectors) + self.shape(shapes)), drop)
         padded = words.new_zeros(*present.shape, words.shape[1]).index_put((present,), words)
         positions = torch.arange(present.shape[1], device=present.device)

@@ -12,6 +12,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Config, Model
 
+from ..consistency import harmonize
 from ..errors import InputError
 from ..models.crf import find_entities
 from ..models.headed import get_head
@@ -36,8 +37,8 @@ layers = [2, 4, 6, 8]
 
 MAX_PROTOTYPES = 5000
 _BATCH_WORDS = 2048
-# Below this probability the number of spans is no longer linear in the text.
-_MIN_FLOOR = 0.01
+# Less likely spans are never considered, whatever the threshold.
+_FLOOR = 0.05
 
 
 @Language.factory(
@@ -47,6 +48,7 @@ _MIN_FLOOR = 0.01
         "model": Config().from_str(DEFAULT_MODEL)["model"],
         "triggers": "both",
         "match_steps": 50,
+        "consistency": True,
         **SETTINGS,
     },
     default_score_weights=SCORE_WEIGHTS,
@@ -57,6 +59,7 @@ def make_dep_trigger_ner(
     model: Model,
     triggers: TriggerKind,
     match_steps: int,
+    consistency: bool,
     spans_key: str,
     threshold: float,
     abbreviations: bool,
@@ -70,6 +73,7 @@ def make_dep_trigger_ner(
         name,
         triggers=triggers,
         match_steps=match_steps,
+        consistency=consistency,
         spans_key=spans_key,
         threshold=threshold,
         abbreviations=abbreviations,
@@ -101,15 +105,18 @@ class DepTriggerNER(EntityTagger):
         *,
         triggers: TriggerKind,
         match_steps: int,
+        consistency: bool,
         **settings: Any,
     ) -> None:
         """
         triggers (str): "primary" for one hop, "secondary" for two, "both" or "none".
         match_steps (int): How many updates train the match network before it is frozen.
+        consistency (bool): Let the mentions of a name in one Doc share their labels and scores.
         """
         super().__init__(vocab, model, name, **settings)
         self.triggers = triggers
         self.match_steps = int(match_steps)
+        self.consistency = consistency
         self.cfg.update(updates=0, prototypes={})
 
     @property
@@ -133,12 +140,13 @@ class DepTriggerNER(EntityTagger):
         words = Words(docs)
         if not len(words):
             return words, LabelledSpans.certain(), []
-        guesses, retrieved = self._read(words, self.threshold)
+        guesses, retrieved = self._read(words)
         found = self.decode(words, guesses)
         return words, found, retrieved[unpack(found.spans)[0]].tolist()
 
     def guess(self, words: Words, floor: float) -> LabelledSpans:
-        return self._read(words, floor)[0]
+        guesses, _ = self._read(words)
+        return guesses[guesses.scores >= floor]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Any) -> None:
         words, found, retrieved = scores
@@ -173,7 +181,7 @@ class DepTriggerNER(EntityTagger):
         head = get_head(self.model)
         head.prototypes, self.cfg["prototypes"] = head.prototypes[:0], {}
 
-    def _read(self, words: Words, floor: float) -> tuple[LabelledSpans, Ints]:
+    def _read(self, words: Words) -> tuple[LabelledSpans, Ints]:
         """The likely spans, and for each word the prototypes that its sentence retrieved."""
         sentences = Sentences(words)
         batches = list(sentences.batches(_BATCH_WORDS))
@@ -184,7 +192,9 @@ class DepTriggerNER(EntityTagger):
         transitions = get_head(self.model).transitions.numpy(force=True)
         # The chain runs over whole Docs, so a wrong sentence end cannot cut a name.
         lengths = np.diff(words.doc_starts)
-        guesses = find_entities(emissions, transitions, lengths, max(floor, _MIN_FLOOR))
+        guesses = find_entities(emissions, transitions, lengths, _FLOOR)
+        if self.consistency:
+            guesses = harmonize(words, guesses)
         return guesses, nearest[sentences.of_word]
 
     def _learn(self, words: Words, examples: list[Example]) -> float:

@@ -18,7 +18,8 @@ from ..abbreviations import find_abbreviations
 from ..brackets import close_brackets
 from ..errors import InputError
 from ..models.headed import get_head
-from ..spans import LabelledSpans, drop_overlaps
+from ..spans import LabelledSpans
+from ..vetoes import drop_vetoed
 from ..words import Words
 from .annotate import add_entities, by_doc, set_span_group, to_spans
 from .forks import make_forks_safe
@@ -76,7 +77,7 @@ class EntityTagger(TrainablePipe):
         self.annotate_ents = annotate_ents
         self.overwrite = overwrite
         self.scorer = scorer
-        self.cfg: dict[str, Any] = {"labels": [], "version": self.format_version}
+        self.cfg: dict[str, Any] = {"labels": [], "vetoes": {}, "version": self.format_version}
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -142,9 +143,15 @@ class EntityTagger(TrainablePipe):
 
     def decode(self, words: Words, guesses: LabelledSpans) -> LabelledSpans:
         """The guesses that reach the threshold, mended. The surer of two that overlap wins."""
-        sure = guesses[guesses.scores >= self.threshold]
-        found = close_brackets(words, sure[drop_overlaps(sure.spans, sure.scores)].union())
-        return find_abbreviations(words).spread(found, len(words)) if self.abbreviations else found
+        sure = self.allow(words, guesses[guesses.scores >= self.threshold])
+        found = close_brackets(words, sure.surest_first().union())
+        if self.abbreviations:
+            found = find_abbreviations(words).spread(found, len(words))
+        return self.allow(words, found)
+
+    def allow(self, words: Words, found: LabelledSpans) -> LabelledSpans:
+        """Drop the spans that feedback has rejected."""
+        return drop_vetoed(words, found, self.labels, self.cfg["vetoes"])
 
     def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, LabelledSpans]) -> None:
         words, found = scores
@@ -195,11 +202,13 @@ class EntityTagger(TrainablePipe):
         return super().from_bytes(bytes_data, exclude=[*exclude, "cfg", "vocab"])
 
     def _check_version(self) -> None:
-        if self.cfg["version"] != self.format_version:
+        if self.cfg["version"] not in range(1, self.format_version + 1):
             raise InputError(
                 f"{self.name} was saved in format version {self.cfg['version']}, and this release "
-                f"reads version {self.format_version}. Upgrade spacy_tallor."
+                f"reads up to version {self.format_version}. Upgrade spacy_tallor."
             )
+        # An older one lacks only "vetoes", for which the default stands.
+        self.cfg["version"] = self.format_version
 
     def _require_initialized(self) -> None:
         if get_head(self.model) is None:

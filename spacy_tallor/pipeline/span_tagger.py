@@ -68,7 +68,7 @@ class SpanTagger(EntityTagger):
         nlp.add_pipe("span_tagger", source=spacy.load("training/bootstrap/pipeline"))
     """
 
-    format_version = 1
+    format_version = 2
 
     def guess(self, words: Words, floor: float) -> LabelledSpans:
         candidates, ops = self.candidates(words), self.model.ops

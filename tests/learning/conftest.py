@@ -25,6 +25,9 @@ def seeds():
 def config(tiny_encoder):
     return {
         "encoder": {"name": tiny_encoder, "layers": [2]},
+        "labelled_encoder": {"name": tiny_encoder, "layers": [2]},
+        "triggers": {"width": 16, "match_steps": 10},
+        "labelled": {"min_steps": 60, "learn_rate": 0.01, "dropout": 0.1},
         "probe": {"name": tiny_encoder},
         # To a random encoder, likeness means nothing, so only the seeds pass this.
         "likeness": {"threshold": 2.0},

@@ -7,7 +7,7 @@ import torch
 
 from spacy_tallor import InputError, Reporter, Rule, bootstrap, read_seeds
 from spacy_tallor.corpus import Mention, Record
-from spacy_tallor.learning import bootstrapping, output
+from spacy_tallor.learning import bootstrapping
 from spacy_tallor.models.encoder import build_word_encoder, hf_objects
 from spacy_tallor.models.headed import get_head
 
@@ -26,7 +26,7 @@ def run(texts, seeds, config):
 
 @pytest.fixture
 def no_encoding(monkeypatch):
-    monkeypatch.setattr(bootstrapping, "new_pipeline", lambda *_: pytest.fail("It went on."))
+    monkeypatch.setattr(bootstrapping, "new_pipeline", lambda *_, **__: pytest.fail("It went on."))
 
 
 def entities(nlp, text=SENTENCE):
@@ -113,7 +113,8 @@ def test_only_a_complete_output_replaces_the_old_one(run, tmp_path, monkeypatch)
     assert files() == before
     run(once, seeds={"X": ["fox"]}, output=tmp_path)
     assert spacy.load(tmp_path / "pipeline").get_pipe("span_tagger").labels == ("X",)
-    assert {path.name for path in tmp_path.iterdir()} == {"notes.txt", "pipeline", "rules.jsonl"}
+    ours = {"pipeline", "report.html", "rules.jsonl"}
+    assert {path.name for path in tmp_path.iterdir()} == ours | {"notes.txt"}
 
 
 @pytest.mark.parametrize("name", ["pipeline", "rules.jsonl"])

@@ -69,7 +69,9 @@ def test_capitals_are_expected_if_the_seeds_have_them():
 def test_without_likeness_only_spans_outside_noun_phrases_are_negatives():
     words, lexicon = build(likeness={"enabled": False})
     candidates = enumerate_spans(words.doc, 2)
-    targets, rates = weak_targets(candidates, LabelledSpans.certain([candidates[4]], [1]), lexicon)
+    targets, rates = weak_targets(
+        candidates, LabelledSpans.certain([candidates[4]], [1]), lexicon.doubtful, lexicon.terms
+    )
     # "we had DRUG for ILL": each word, and then it with the next.
     assert targets[:9].tolist() == [0, 0, 0, 0, 2, 0, 0, 0, UNKNOWN]
     assert (rates[4], rates[8]) == (1, 0)

@@ -10,7 +10,8 @@ CONFIGS = Path(__file__).parents[2] / "configs"
 
 def test_only_the_models_and_the_template_vary_with_the_language():
     english, german, finnish = (load_settings(lang).model_dump() for lang in ("en", "de", "fi"))
-    assert {name for name in english if english[name] != german[name]} == {"encoder", "probe"}
+    varying = {"encoder", "labelled_encoder", "probe"}
+    assert {name for name in english if english[name] != german[name]} == varying
     assert german["encoder"] == finnish["encoder"]
 
 

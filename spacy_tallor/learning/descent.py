@@ -1,0 +1,51 @@
+"""Gradient descent for a head, with one cycle of the learning rate."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from ..models.heads import Head
+from .settings import Schedule
+
+Batch = TypeVar("Batch")
+
+# A small corpus gets smaller batches and then more epochs, so that it has this many steps.
+_MIN_STEPS = 200
+_MIN_BATCH_WORDS = 256
+_MAX_GRADIENT = 5.0
+
+
+def plan(n_words: int, schedule: Schedule) -> tuple[int, int]:
+    """The words in a batch, and the number of epochs."""
+    wanted = n_words * schedule.epochs // _MIN_STEPS
+    size = int(np.minimum(max(wanted, _MIN_BATCH_WORDS), schedule.batch_words))
+    return size, max(schedule.epochs, schedule.min_steps // (n_words // size + 1))
+
+
+def descend(
+    head: Head,
+    draw_batches: Callable[[], Sequence[Batch]],
+    loss: Callable[[Batch], torch.Tensor],
+    epochs: int,
+    schedule: Schedule,
+) -> None:
+    parameters = list(head.parameters())
+    optimizer = torch.optim.AdamW(parameters, weight_decay=schedule.weight_decay, fused=True)
+    head.train()
+    head.dropout.p = schedule.dropout
+    for epoch in range(epochs):
+        batches = draw_batches()
+        for step, batch in enumerate(batches):
+            progress = (epoch + (step + 0.5) / len(batches)) / epochs
+            optimizer.param_groups[0]["lr"] = schedule.learn_rate * one_cycle(progress)
+            loss(batch).backward()
+            torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRADIENT)
+            optimizer.step()
+            optimizer.zero_grad()
+
+
+def one_cycle(progress: float) -> float:
+    """A factor that rises to 1 in the first tenth of a run, and falls to 0 at its end."""
+    return min(progress / 0.1, (1 - progress) / 0.9)

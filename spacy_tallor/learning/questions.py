@@ -1,0 +1,2 @@
+def choose_questions(*a):
+    return []

@@ -1,0 +1,101 @@
+"""Set up the loop for a corpus, and iterate it to its end with a checkpoint at each step."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from ..metrics import Scores
+from ..models.encoder import build_word_encoder
+from ..pipeline.entity_tagger import EntityTagger
+from ..progress import Reporter
+from .cache import digest
+from .checkpoint import Checkpoint
+from .encoding import CachedEncoder, load_probe
+from .head_training import Labels
+from .lexicon import Lexicon
+from .loop import Loop, State
+from .monitor import Monitor
+from .new_pipeline import check_triggers
+from .seeding import Seeding
+from .settings import Settings
+from .teacher import Teacher
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run. Its checkpoint stays until the caller has saved the result.
+
+    dev_scores (dict[int, Scores]): The monitor's scores after each iteration.
+    last_scores (Scores | None): Its scores of the final tagger.
+    """
+
+    state: State
+    lexicon: Lexicon
+    stop_reason: str
+    dev_scores: dict[int, Scores]
+    last_scores: Scores | None
+    checkpoint: Checkpoint
+
+
+def run_loop(
+    tagger: EntityTagger,
+    seeding: Seeding,
+    gold: Labels | None,
+    monitor: Monitor | None,
+    settings: Settings,
+    reporter: Reporter,
+) -> Run:
+    loop, lexicon, checkpoint = _set_up(tagger, seeding, gold, settings, reporter)
+    tuning = settings.fine_tuning.when
+    saved = checkpoint.load()
+    state = loop.resume(saved) if saved else loop.start()
+    scores, last_scores = {}, None
+    while not (stop_reason := loop.stop_reason(state)):
+        state = loop.step(state)
+        checkpoint.save(state)
+        last = state.history[-1]
+        if monitor:
+            scores[last.number] = last_scores = monitor.score(tuned=tuning == "each")
+        reporter.info(f"{last}; dev {last_scores.total}" if last_scores else str(last))
+    loop.finish(state)
+    if monitor and tuning == "end":
+        last_scores = monitor.score(tuned=True)
+        reporter.info(f"Fine-tuned; dev {last_scores.total}")
+    return Run(state, lexicon, stop_reason, scores, last_scores, checkpoint)
+
+
+def _set_up(
+    tagger: EntityTagger,
+    seeding: Seeding,
+    gold: Labels | None,
+    settings: Settings,
+    reporter: Reporter,
+) -> tuple[Loop, Lexicon, Checkpoint]:
+    def other_encoder(layers: list[int]) -> CachedEncoder:
+        return CachedEncoder(build_word_encoder(settings.encoder.name, layers), reporter)
+
+    words, teacher = seeding.index.words, None
+    check_triggers(tagger, [words, gold.words] if gold else [words], reporter)
+    encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
+    probe = load_probe(settings, reporter)
+    # With labelled sentences the tagger has an encoder of its own, and the lexicon keeps its own.
+    second = other_encoder(settings.encoder.layers) if gold else encoder
+    words.vectors = encoder.encode_words(words)
+    vectors = compared = second.encode_words(words) if gold else words.vectors
+    if settings.selection.enabled and settings.selection.layers:
+        compared = other_encoder(settings.selection.layers).encode_words(words)
+    matches = seeding.index.vote(seeding.rules)
+    lexicon = Lexicon(words, vectors, matches, len(tagger.labels), probe, settings)
+    del probe
+    text = [words.text, words.lemma, words.pos, words.head, words.sentence, words.spaced]
+    if gold:
+        gold.words.vectors = encoder.encode_words(gold.words)
+        reporter.info(f"Training a teacher on {len(gold.entities):,} labelled entities.")
+        views = second.encode_words(gold.words), vectors
+        teacher = Teacher(gold, words, views, lexicon.space, len(tagger.labels), settings)
+        text += [gold.words.text, gold.words.head, gold.unknown, *vars(gold.entities).values()]
+    rules = [[rule.to_row() for rule in part] for part in (seeding.rules, seeding.rejected)]
+    given = rules, tagger.name, settings.model_dump(), version("spacy_tallor")
+    key = digest(encoder.fingerprint, *text, *given)
+    checkpoint = Checkpoint(key, tagger, with_encoder=settings.fine_tuning.when == "each")
+    loop = Loop(tagger, seeding, lexicon, teacher, compared, settings, reporter)
+    return loop, lexicon, checkpoint

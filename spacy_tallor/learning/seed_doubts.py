@@ -1,0 +1,2 @@
+def doubt_seeds(items, *a):
+    return items

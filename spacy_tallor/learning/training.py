@@ -1,0 +1,78 @@
+"""From a few labelled sentences to a tagger."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from spacy.language import Language
+
+from ..corpus import Corpus, read_labelled
+from ..progress import Reporter
+from .bootstrapping import bootstrap, save
+from .encoding import CachedEncoder
+from .fine_tuning import fine_tune
+from .head_training import fit, fit_inputs
+from .labelled import label_names, prepare
+from .new_pipeline import Component, check_triggers, new_pipeline
+from .output import check_output
+from .parsing import choose_base
+from .settings import Config, load_settings
+
+
+def train(
+    labelled: Corpus,
+    *,
+    unlabelled: Corpus | None = None,
+    output: str | Path | None = None,
+    lang: str | None = None,
+    base: str | Path | Language | None = None,
+    component: Component = "dep_trigger_ner",
+    config: Config = None,
+    reporter: Reporter | None = None,
+) -> Language:
+    """Learn a tagger from labelled sentences or documents. It needs no dev set.
+
+    labelled (Corpus): The path of a labelled corpus file, or Docs with entities.
+    unlabelled (Corpus | None): Raw text to learn from as well, by `bootstrap`.
+    output (str | Path | None): A folder to write `pipeline` to.
+    component (str): "dep_trigger_ner" or "span_tagger".
+
+    The other arguments are those of `bootstrap`.
+
+    EXAMPLE:
+        nlp = train("labelled.jsonl", unlabelled="abstracts.txt")
+        print(nlp("She was given ibuprofen.").ents)
+    """
+    reporter = reporter or Reporter()
+    if unlabelled is not None:
+        return bootstrap(
+            unlabelled,
+            labelled=labelled,
+            output=output,
+            lang=lang,
+            base=base,
+            component=component,
+            config=config,
+            reporter=reporter,
+        ).nlp
+    records = read_labelled(labelled, reporter=reporter)
+    if output is not None:
+        check_output(Path(output), names=())
+    parser = choose_base(base, lang)
+    settings = load_settings(str(parser.lang), config)
+    names = sorted(label_names(records))
+    gold = prepare(records, names, parser, settings, reporter)
+    with torch.random.fork_rng(devices=[]):
+        nlp, tagger = new_pipeline(parser, names, component, settings, labelled=True)
+        encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
+        gold.words.vectors = encoder.encode_words(gold.words)
+        reporter.info(f"Training on {len(gold.entities):,} entities in {len(gold.words):,} words.")
+        rng = np.random.default_rng(settings.loop.seed)
+        check_triggers(tagger, [gold.words], reporter)
+        fit_inputs(tagger, gold.words)
+        fit(tagger, gold, settings.labelled, rng)
+        if settings.fine_tuning.when != "never":
+            fine_tune(tagger, gold, settings, rng, reporter)
+    if output is not None:
+        save(Path(output), nlp, {}, reporter)
+    return nlp
