@@ -19,7 +19,7 @@ from .trigger_networks import Output, Task, TriggerNetworks
 @spacy.registry.architectures("spacy_tallor.DepTrigger.v1")
 def build_trigger_model(
     tok2vec: Model[list[Doc], list[Floats2d]],
-    width: int = 256,
+    width: int = 128,
     merged: bool = False,
     margin: float = 1.0,
     retrieved: int = 3,
