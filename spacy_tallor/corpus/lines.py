@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from ..errors import InputError
 from .source import option
 
+_CORPUS_OPTION = f"{option('encoding', 'NAME')} if it is a corpus"
+
 
 class Line(NamedTuple):
     path: Path
@@ -23,8 +25,13 @@ class Line(NamedTuple):
         return f"{self.path}, line {self.number}"
 
 
-def read_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
-    """Yield each line of a text file, gzipped or not. The default encoding is UTF-8."""
+def read_lines(
+    path: Path, encoding: str | None = None, *, encoding_option: str = _CORPUS_OPTION
+) -> Iterator[Line]:
+    """Yield each line of a text file, gzipped or not. The default encoding is UTF-8.
+
+    encoding_option (str): How the user names another encoding, for the error message.
+    """
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     encoding = encoding or "UTF-8"
     number = 0
@@ -40,8 +47,8 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[Line]:
     except UnicodeError:
         raise InputError(
             f"{path}, line {number + 1}: This is not {encoding} text, or it holds a NUL character. "
-            "Save the file as UTF-8 text. For a corpus you can instead name the encoding, such as "
-            f"cp1252 or utf-16, with {option('encoding', 'NAME')}."
+            "Save the file as UTF-8 text, or name its encoding, such as cp1252 or utf-16, with "
+            f"{encoding_option}."
         ) from None
     except LookupError:
         raise InputError(f"{path}: There is no text encoding named {encoding!r}.") from None

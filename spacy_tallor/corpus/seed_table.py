@@ -1,56 +1,17 @@
 """A table of labels and terms, as a spreadsheet saves it or a person types it."""
 
-import csv
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..errors import InputError, located
 from ..rules import Rule
-from .lines import Line
+from .term_files import LABEL_HEADERS, TERM_HEADERS, Row, column_names, unnamed_column
 
-_SEPARATORS = "\t;,|"
-_LABEL_HEADERS = {"label", "labels", "type", "class", "category", "entity type"}
-_TERM_HEADERS = {"term", "terms", "text", "name", "seed", "seeds", "pattern", "example", "word"}
 _MIN_TERMS_IN_UNEVEN_COLUMNS = 3
 _MIN_TERMS_UNDER_CAPITALS = 5
-
-# An empty row, or the line under the header of a Markdown table.
-_NO_CELLS = re.compile(rf'(?:[\s"{_SEPARATORS}]|[:=-]{{3}}[:=-]*+)*')
-
-
-class Row(NamedTuple):
-    place: str
-    cells: list[str]
-
-    def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
-
-    @property
-    def filled(self) -> list[int]:
-        return [column for column, cell in enumerate(self.cells) if cell]
 
 
 class Garbled(str):
     """A cell whose text a spreadsheet has replaced, as it does SEPT2 with a date."""
-
-
-def split_rows(lines: list[Line]) -> list[Row]:
-    separator = max(_SEPARATORS, key=lambda mark: sum(mark in line.text for line in lines))
-    filled = (line for line in lines if not _NO_CELLS.fullmatch(line.text))
-    return [Row(line.place, _split(line, separator)) for line in filled]
-
-
-def _split(line: Line, separator: str) -> list[str]:
-    text = re.sub(rf'" +(?=[{separator}]|$)', '"', line.text)
-    try:
-        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise InputError(
-            f"{line.place}: Cannot read this row ({error}). A cell that starts with a double "
-            "quote must end with one on the same line, and those inside it are doubled."
-        ) from None
-    return [cell.strip() for cell in cells]
 
 
 def read_table(rows: list[Row]) -> Iterator[Rule]:
@@ -66,14 +27,10 @@ def read_table(rows: list[Row]) -> Iterator[Rule]:
 
 def header_columns(cells: list[str]) -> tuple[int, int] | None:
     """The positions of the label and the term, if the cells name them."""
-    names = _names(cells)
-    labels = [i for i, name in enumerate(names) if name in _LABEL_HEADERS]
-    terms = [i for i, name in enumerate(names) if name in _TERM_HEADERS]
+    names = column_names(cells)
+    labels = [i for i, name in enumerate(names) if name in LABEL_HEADERS]
+    terms = [i for i, name in enumerate(names) if name in TERM_HEADERS]
     return (labels[0], terms[0]) if labels and terms else None
-
-
-def _names(cells: list[str]) -> list[str]:
-    return [cell.lower().replace("_", " ").strip("#*: ") for cell in cells]
 
 
 def _seeds(rows: list[Row]) -> Iterator[tuple[Row, str, str]]:
@@ -93,15 +50,15 @@ def _seed_in_each_row(
     header: Row, rows: list[Row], label_column: int, term_column: int
 ) -> Iterator[tuple[Row, str, str]]:
     width = header.filled[-1] + 1
-    names = _names(header.cells[:width])
+    names = column_names(header.cells[:width])
     for row in rows:
         term, label = row.cell(term_column), row.cell(label_column)
-        if label.startswith("#") or _names(row.cells[:width]) == names:
+        if label.startswith("#") or column_names(row.cells[:width]) == names:
             continue
         if not label or not term:
             raise InputError(f"{row.place}: Expected a label and a term, each in its own cell.")
         if any(row.cells[width:]):
-            raise _unnamed_column(row)
+            raise unnamed_column(row)
         yield row, term, label
 
 
@@ -109,15 +66,8 @@ def _seed_in_each_cell(header: Row, rows: list[Row]) -> Iterator[tuple[Row, str,
     for row in rows:
         for column in row.filled if row.cells != header.cells else ():
             if not header.cell(column):
-                raise _unnamed_column(row)
+                raise unnamed_column(row)
             yield row, row.cells[column], header.cells[column].removesuffix(":")
-
-
-def _unnamed_column(row: Row) -> InputError:
-    return InputError(
-        f"{row.place}: The row has more cells than the table has named columns. "
-        "Put a term that holds the separator in double quotes, or name the column."
-    )
 
 
 def _has_label_over_each_column(header: Row, rows: list[Row]) -> bool:
@@ -128,7 +78,7 @@ def _has_label_over_each_column(header: Row, rows: list[Row]) -> bool:
         return False
     if all(label.endswith(":") for label in labels):
         return True
-    if not (_LABEL_HEADERS | _TERM_HEADERS).isdisjoint(_names(labels)):
+    if not (LABEL_HEADERS | TERM_HEADERS).isdisjoint(column_names(labels)):
         return False
     for depth, row in enumerate(rows):
         for column in row.filled:

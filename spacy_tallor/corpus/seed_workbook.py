@@ -10,7 +10,8 @@ from zipfile import ZipFile
 
 from ..errors import InputError
 from ..rules import Rule
-from .seed_table import Garbled, Row, read_table
+from .seed_table import Garbled, read_table
+from .term_files import Row
 
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_COLUMNS = 256

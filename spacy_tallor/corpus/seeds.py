@@ -1,6 +1,5 @@
 """Read seeds: terms in a table or a mapping, patterns, or rules."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -11,18 +10,15 @@ from ..errors import InputError, located
 from ..rules import Rule
 from ..rules.conditions import check_unicode
 from ..rules.syntax import looks_like_rule
-from ..words import make_key
 from .formats import suffix_of
-from .lines import Line, looks_like_object, read_lines
+from .lines import Line, looks_like_object
 from .seed_json import read_json
-from .seed_table import read_table, split_rows
+from .seed_table import read_table
 from .seed_workbook import read_workbook
 from .seed_yaml import read_yaml
-from .source import Source
+from .term_files import label_key, read_term_lines, split_rows
 
 Seeds = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[Rule | str]
-
-_FENCE = re.compile(r"```\w*\s*")
 
 
 def read_seeds(path: Seeds) -> list[Rule]:
@@ -40,18 +36,14 @@ def read_seeds(path: Seeds) -> list[Rule]:
     for label, _ in Counter(rule.label for rule in rules).most_common():
         with located(name):
             check_unicode(label)
-        spellings.setdefault(_label_key(label), label)
-    respelled = (replace(rule, label=spellings[_label_key(rule.label)]) for rule in rules)
+        spellings.setdefault(label_key(label), label)
+    respelled = (replace(rule, label=spellings[label_key(rule.label)]) for rule in rules)
     return list({rule.id: rule for rule in respelled}.values())
-
-
-def _label_key(label: str) -> str:
-    return make_key(label).rstrip(".:")
 
 
 def _read(seeds: Seeds) -> Iterator[Rule]:
     if isinstance(seeds, str | PathLike):
-        yield from _read_file(Path(seeds), seeds.encoding if isinstance(seeds, Source) else None)
+        yield from _read_file(seeds)
     elif isinstance(seeds, Mapping):
         for label, terms in seeds.items():
             is_many = isinstance(terms, Iterable) and not isinstance(terms, str)
@@ -67,29 +59,20 @@ def _read(seeds: Seeds) -> Iterator[Rule]:
                 yield Rule.parse(seed) if isinstance(seed, str) else seed
 
 
-def _read_file(path: Path, encoding: str | None) -> Iterator[Rule]:
+def _read_file(source: str | PathLike[str]) -> Iterator[Rule]:
+    path = Path(source)
     suffix = suffix_of(path)
     if suffix in (".xlsx", ".xlsm"):
         return read_workbook(path)
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: Cannot read a {suffix} file. Save it as .xlsx or as CSV.")
-    lines = _read_lines(path, encoding)
+    lines = read_term_lines(source)
     if suffix in (".yaml", ".yml"):
         return read_yaml(lines)
     lines = [line for line in lines if (text := line.text.strip()) and not text.startswith("# ")]
     if suffix in (".json", ".jsonl") or (lines and lines[0].text.strip() in ("[", "{")):
         return read_json(lines)
     return _read_mixed(lines)
-
-
-def _read_lines(path: Path, encoding: str | None) -> list[Line]:
-    try:
-        # A code fence comes along when seeds are copied from a chat or a README.
-        return [line for line in read_lines(path, encoding) if not _FENCE.fullmatch(line.text)]
-    except InputError as error:
-        if isinstance(error.__context__, UnicodeError):
-            raise InputError(f"{error} For seeds, the option is --seeds-encoding.") from None
-        raise
 
 
 def _read_mixed(lines: list[Line]) -> Iterator[Rule]:

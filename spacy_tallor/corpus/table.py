@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ..errors import InputError, located
+from .formulas import unescape_formula
 from .json_records import to_record
 from .json_spans import SPAN_KEYS, to_mentions
 from .lines import Line
@@ -21,7 +22,11 @@ _ONE_COLUMN = "\0"
 _SEPARATORS = _ONE_COLUMN + "\t,;|"
 _LINES_FOR_HEADER = 20
 _KNOWN_NAMES = {"id", "text", "answer", *SPAN_KEYS}
-FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_INSIDE_WORD = re.compile(r"(?<=\w)\w")
+_RESTORED = (
+    "The spans cut words unless the text's outer blanks or Windows line ends are undone, so it is "
+    "read without them."
+)
 
 _Row = tuple[Line, list[str]]
 
@@ -54,9 +59,9 @@ def read_table(
                     f"The row has {len(cells)} cells, but the header names {len(names)}. Put "
                     f"double quotes around a text that holds {header.separator!r} or a line end."
                 )
-            values = [_unescape(cell) if exact else cell.strip() for cell in cells]
+            values = [unescape_formula(cell) if exact else cell.strip() for cell in cells]
             row = _with_spans(dict(zip(names, values + [""] * len(names), strict=False)))
-            _restore_text(row, names[text_position])
+            _restore_text(row, names[text_position], line.place, notes)
             record = to_record(row, names[text_position], line.place, notes)
         yield record
 
@@ -99,7 +104,7 @@ def _skip_title(lines: Sequence[Line], header: _Header, notes: Notes) -> None:
 
 
 def _names(header: _Header, exact: bool) -> list[str]:
-    cells = [(_unescape(cell) if exact else cell).strip() for cell in header.cells]
+    cells = [(unescape_formula(cell) if exact else cell).strip() for cell in header.cells]
     while cells and not cells[-1]:
         cells.pop()
     names = [
@@ -142,11 +147,6 @@ def _unquoted_rows(lines: Sequence[Line], header: _Header) -> list[_Row] | None:
     return rows if all(len(cells) == len(header.cells) for _, cells in rows) else None
 
 
-def _unescape(cell: str) -> str:
-    """Take off the apostrophe that keeps a spreadsheet from running the cell as a formula."""
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
-
-
 def _with_spans(row: dict[str, Any]) -> dict[str, Any]:
     """Parse the cells that hold spans: ours, or those of Label Studio and doccano."""
     if "spans" in row:
@@ -165,13 +165,23 @@ def _with_spans(row: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _restore_text(row: dict[str, Any], key: str) -> None:
-    """Undo added blanks or Windows line ends, if only then the `entities` cell fits the offsets."""
-    if isinstance(row.get("spans"), list) and isinstance(row.get("entities"), str):
-        mentions = to_mentions(row["spans"], row[key])
-        unix = row[key].replace("\r\n", "\n")
-        texts = (row[key], unix, unix.strip())
-        row[key] = next((t for t in texts if summarize(t, mentions) == row["entities"]), row[key])
+def _restore_text(row: dict[str, Any], key: str, place: str, notes: Notes) -> None:
+    """Undo added blanks or Windows line ends, if only then the offsets fit the text."""
+    if not isinstance(row.get("spans"), list):
+        return
+    mentions, summary = to_mentions(row["spans"], row[key]), row.get("entities")
+    unix = row[key].replace("\r\n", "\n")
+    texts = (row[key], unix, unix.strip())
+    if summary:
+        row[key] = next((t for t in texts if summarize(t, mentions) == summary), row[key])
+    elif (text := next((t for t in texts if _on_whole_words(t, mentions)), row[key])) != row[key]:
+        row[key] = text
+        notes.add(place, _RESTORED)
+
+
+def _on_whole_words(text: str, mentions: Iterable[Mention]) -> bool:
+    edges = (edge for start, end, _ in mentions for edge in (start, end))
+    return all(edge <= len(text) and not _INSIDE_WORD.match(text, edge) for edge in edges)
 
 
 def summarize(text: str, mentions: Iterable[Mention]) -> str:

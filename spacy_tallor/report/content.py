@@ -7,8 +7,9 @@ from uuid import uuid4
 
 import numpy as np
 
-from ..corpus.feedback import HEADING, term_of
-from ..corpus.table import FORMULA
+from ..corpus.feedback import HEADING
+from ..corpus.formulas import FORMULA
+from ..corpus.term_files import label_key
 from ..metrics import Scores
 from ..rules import Rule
 from ..rules.conditions import fingerprint
@@ -43,9 +44,7 @@ def page_content(findings: Findings) -> dict[str, Any]:
         "passages": passages(words, entities),
         "history": [{name: float(past[name]) for name in _MEASURES} for past in findings.history],
         "stopReason": findings.stop_reason,
-        "feedback": [
-            {**_rule(rule), "accepts": accepts} for rule, accepts in findings.feedback.decisions()
-        ],
+        "feedback": _feedback(findings),
         "devCurve": {int(number): float(f1) for number, f1 in findings.dev_curve.items()},
         "dev": _dev(findings.dev) if findings.dev else None,
     }
@@ -59,13 +58,21 @@ def _project(findings: Findings) -> str:
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
-    term = term_of(rule)
     return {
         "key": hashlib.sha256(fingerprint(rule.condition).encode()).hexdigest()[:12],
-        "text": term or str(rule.condition),
-        "isTerm": term is not None,
+        "text": rule.term or str(rule.condition),
+        "isTerm": rule.term is not None,
         "label": rule.label,
     }
+
+
+def _feedback(findings: Findings) -> list[dict[str, Any]]:
+    """The page compares labels exactly, so those that were typed get the run's spelling."""
+    spellings = {label_key(label): label for label in findings.labels}
+    return [
+        {**_rule(rule), "label": spellings.get(label_key(rule.label), rule.label), "accepts": yes}
+        for rule, yes in findings.feedback.decisions()
+    ]
 
 
 def _item(item: Item, findings: Findings, n_examples: int, reach: int) -> dict[str, Any]:

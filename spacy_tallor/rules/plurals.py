@@ -11,10 +11,7 @@ from .rule import Rule
 
 def typed_term(rule: Rule) -> str | None:
     """The term of a rule that is one TokenString and was not learned."""
-    condition = rule.condition
-    if isinstance(condition, Predicate) and condition.kind == TOKEN_STRING and not rule.iteration:
-        return condition.value
-    return None
+    return None if rule.iteration else rule.term
 
 
 def with_singulars(

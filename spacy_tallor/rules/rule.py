@@ -83,6 +83,14 @@ class Rule:
         return (" or " if isinstance(self.condition, Or) else " and ").join(kinds)
 
     @property
+    def term(self) -> str | None:
+        """The words of a rule that is one TokenString."""
+        condition = self.condition
+        if isinstance(condition, Predicate) and condition.kind == TOKEN_STRING:
+            return condition.value
+        return None
+
+    @property
     def is_compound(self) -> bool:
         return isinstance(self.condition, And | Or | Not)
 

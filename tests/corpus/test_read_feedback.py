@@ -51,6 +51,23 @@ def test_tables_as_people_save_them(write, text):
 def test_a_source_names_the_encoding(write):
     path = write("feedback.tsv", f"{HEADER}accept\tDrug\tcafé\n".encode("utf-16"))
     assert read_feedback(Source(path, encoding="utf-16")) == Feedback((term("café", "Drug"),))
+    with pytest.raises(InputError, match="--seeds-encoding") as caught:
+        read_feedback(path)
+    assert "--encoding" not in str(caught.value)
+
+
+def test_a_download_is_utf8_whatever_the_encoding_of_the_seeds(tmp_path):
+    feedback = Feedback((term("café", "Drug"),))
+    write_feedback(tmp_path / "feedback.tsv", feedback)
+    assert read_feedback(Source(tmp_path / "feedback.tsv", encoding="cp1252")) == feedback
+
+
+def test_clear_takes_back_the_decision_on_one_label(write):
+    first = Feedback((ASPIRIN, CONTEXT), (RATS, term("rats", "Drug")))
+    rows = ["drug\tAspirin", "Disease\trats", "Drug\tunseen", f"Disease\t\t{CONTEXT.condition}"]
+    second = write("feedback.tsv", HEADER + "".join(f"clear\t{row}\n" for row in rows))
+    assert read_feedback(first, second) == Feedback((CONTEXT,), (term("rats", "Drug"),))
+    assert not read_feedback(second)
 
 
 def test_rounds_add_up_and_the_later_decision_wins(write):

@@ -59,8 +59,9 @@ def test_every_file_gives_the_same_seeds(write, name):
 
 
 def test_another_encoding_names_the_option(write):
-    with pytest.raises(InputError, match=r"line 5: .*--seeds-encoding"):
+    with pytest.raises(InputError, match=r"line 5: .*--seeds-encoding") as caught:
         read_seeds(write("seeds.yaml", YAML.encode("cp1252")))
+    assert "--encoding" not in str(caught.value)
 
 
 def test_a_rules_file_seeds_the_next_run(tmp_path):

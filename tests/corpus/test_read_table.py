@@ -74,6 +74,19 @@ def test_the_entities_cell_settles_what_the_offsets_count(read, write, text):
     assert read(write("a.csv", content)) == [("a\nb\nRome", ["Rome/LOC"])]
 
 
+@pytest.mark.parametrize("changed", ["a\r\nRome fell", " a\nRome fell "])
+def test_without_that_cell_whole_words_settle_it_with_a_warning(read, write, caplog, changed):
+    def table(text, end):
+        spans = json.dumps([{"start": 2, "end": end, "label": "LOC"}])
+        return write("a.csv", as_csv(["text", "spans"], [text, spans]))
+
+    assert read(table("a\nRome fell", 6)) == [("a\nRome fell", ["Rome/LOC"])]
+    assert read(table(changed, 5)) == [(changed, ["Ro/LOC"])]
+    assert not caplog.text
+    assert read(table(changed, 6)) == [("a\nRome fell", ["Rome/LOC"])]
+    assert "line 2: The spans cut words" in caplog.text
+
+
 def test_label_studio_csv(read, write):
     spans = json.dumps([{"start": 0, "end": 4, "text": "Rome", "labels": ["LOC"]}])
     content = as_csv(["text", "label"], ["Rome fell", spans], ["Zoë left", ""])

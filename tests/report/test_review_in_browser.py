@@ -75,6 +75,33 @@ def test_a_download_holds_earlier_rounds_which_can_be_changed(open_report):
     assert report.downloaded() == ({term("5-HT", "Disease"), CONTEXT}, {gone})
 
 
+def test_a_download_on_top_of_earlier_rounds_gives_what_the_page_shows(open_report):
+    relabelled = Feedback((term("morphine", "Drug"),), (MORPHINE,))
+    earlier = read_feedback(relabelled, Feedback((CONTEXT, term("5-HT", "Drug")), (RATS,)))
+    report = open_report(feedback=earlier)
+    report.show("rules")
+    report.press("cjrcj1")
+    download = report.download()
+    expected = Feedback((term("5-HT", "Disease"),), (MORPHINE, term("5-HT", "Drug")))
+    assert read_feedback(earlier, download) == read_feedback(download) == expected
+
+
+def test_a_decision_that_an_earlier_download_held_is_cleared(open_report):
+    report = open_report()
+    report.press("r")
+    first = read_feedback(report.download())
+    report.press("u")
+    report.download()
+    report.page.reload()
+    assert first.rejected == (RATS,)
+    assert not read_feedback(first, report.download())
+
+
+def test_an_earlier_label_in_another_letter_case_counts(open_report):
+    report = open_report(feedback=Feedback(rejected=(term("rats", "disease"),)))
+    assert report.texts(".queue .rejected") == ["rejected"]
+
+
 def test_typed_terms_reach_the_file_as_they_are(open_report):
     report = open_report()
     terms = ["=SUM(A1)", "'-ase", '"Big" one', '5" nail', 'TokenString="x"', "# 1, 2; 3", "é😀"]

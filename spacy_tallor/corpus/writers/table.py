@@ -7,8 +7,9 @@ from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import Any, TextIO
 
+from ..formulas import escape_formula
 from ..record import Record
-from ..table import FORMULA, summarize
+from ..table import summarize
 from .entry import Entry, Job
 from .jsonl import to_json
 
@@ -52,4 +53,4 @@ def _row(entry: Entry) -> dict[str, str]:
 
 def _cell(value: Any) -> str:
     text = value if isinstance(value, str) else "" if value is None else to_json(value)
-    return f"'{text}" if FORMULA.match(text) else text
+    return escape_formula(text)

@@ -1,10 +1,12 @@
 // The user's decisions: what they are, how the browser keeps them, and the file they become.
 // A verdict holds, for one condition, the label that is accepted and those that are rejected.
-// A change is a verdict from this round, with the outcome `inFile` as of the last download.
+// A change is a verdict from this round, with the outcome `inFile` as of the last download,
+// and the labels that any download has `filed`.
 
 const blank = ({ key, text, isTerm }) => ({ key, text, isTerm, accepted: null, rejected: [] });
 const outcome = (verdict) =>
   JSON.stringify([verdict?.accepted ?? null, [...(verdict?.rejected ?? [])].sort()]);
+const labelsOf = ({ accepted, rejected }) => (accepted === null ? rejected : [...rejected, accepted]);
 const isUndownloaded = (change) => outcome(change) !== change.inFile;
 
 const earlier = new Map();
@@ -78,10 +80,10 @@ function stateOf(item) {
 }
 
 function record(item, { accepted, rejected }) {
-  const inFile = changes.get(item.key)?.inFile ?? outcome(earlier.get(item.key));
+  const { inFile = outcome(earlier.get(item.key)), filed = [] } = changes.get(item.key) ?? {};
   // The latest comes last, as the file's later row wins between two spellings of a term.
   changes.delete(item.key);
-  changes.set(item.key, { ...blank(item), accepted, rejected, inFile });
+  changes.set(item.key, { ...blank(item), accepted, rejected, inFile, filed });
   store();
 }
 
@@ -108,17 +110,27 @@ function cell(text) {
   return safe.startsWith('"') ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
-function feedbackRows({ text, isTerm, accepted, rejected }) {
+// A rerun starts from the feedback of earlier runs, so a decision that is taken back needs a row.
+function feedbackRows(verdict) {
+  const { key, text, isTerm, accepted, filed = [] } = verdict;
   const rule = isTerm ? `TokenString=${JSON.stringify(text)}` : text;
   const cells = isTerm && !text.includes('="') ? `${cell(text)}\t` : `\t${rule}`;
-  const rows = rejected.map((label) => `reject\t${cell(label)}\t${cells}\n`);
-  return accepted === null ? rows : [...rows, `accept\t${cell(accepted)}\t${cells}\n`];
+  const labels = labelsOf(verdict);
+  const former = new Set([...labelsOf(earlier.get(key) ?? verdict), ...filed]);
+  const row = (decision, label) => `${decision}\t${cell(label)}\t${cells}\n`;
+  return [
+    ...[...former].filter((label) => !labels.includes(label)).map((label) => row("clear", label)),
+    ...labels.map((label) => row(label === accepted ? "accept" : "reject", label)),
+  ];
 }
 
 function download() {
   const parts = ["\ufeff", report.heading, ...allVerdicts().flatMap(feedbackRows)];
   const href = URL.createObjectURL(new Blob(parts, { type: "text/tab-separated-values" }));
   el("a", { href, download: "feedback.tsv" }).click();
-  for (const verdict of changes.values()) verdict.inFile = outcome(verdict);
+  for (const change of changes.values()) {
+    change.inFile = outcome(change);
+    change.filed = [...new Set([...change.filed, ...labelsOf(change)])];
+  }
   store();
 }
