@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .corpus import Mention, Seeds, read_seeds
+from .corpus import Seeds, read_seeds
 from .corpus.record import as_records, mentions_of
 from .explanation import ExplainedEntity, Explanation, WordedRule
 from .learning.output import PIPELINE, RULES
@@ -18,7 +18,7 @@ from .pipeline.rule_labeler import RuleLabeler
 from .rules import Matcher, Rule
 from .rules.plurals import with_singulars
 from .spans import pairs
-from .tagging import Pipeline, annotate
+from .tagging import Pipeline, annotate, scores_of, span_attrs
 from .words import Words
 
 _Matched = dict[tuple[int, int], list[WordedRule]]
@@ -106,15 +106,14 @@ def _match(rules: list[Rule], words: Words, max_width: int) -> _Matched:
 
 
 def _entities(doc: Doc, matched: _Matched) -> list[ExplainedEntity]:
-    scores, decided, triggers = (_noted(doc, name) for name in ("scores", "decided", "triggers"))
+    scores, triggers = scores_of(doc), span_attrs(doc, "triggers")
     entities = []
     for span, mention in zip(doc.ents, mentions_of(doc.ents), strict=True):
         fired = matched.get((mention.start, mention.end), [])
         entity = ExplainedEntity(
             span.text,
             *mention,
-            score=round(float(scores[mention]), 4) if mention in scores else None,
-            decided=bool(decided.get(mention)),
+            score=scores.get(mention),
             rules=[rule for rule in fired if rule.label == mention.label],
             opposing=[rule for rule in fired if rule.label != mention.label],
             nearest=[],
@@ -122,11 +121,3 @@ def _entities(doc: Doc, matched: _Matched) -> list[ExplainedEntity]:
         )
         entities.append(entity)
     return entities
-
-
-def _noted(doc: Doc, name: str) -> dict[Mention, Any]:
-    """What the span groups' `attrs[name]` say of each of their spans."""
-    noted: dict[Mention, Any] = {}
-    for group in doc.spans.values():
-        noted.update(zip(mentions_of(group), group.attrs.get(name, ()), strict=False))
-    return noted

@@ -57,7 +57,6 @@ class ExplainedEntity:
     """An entity, by character offsets, and the evidence on it.
 
     score (float | None): None if its component gives none.
-    decided (bool): Whether the user's feedback set it.
     rules (list[WordedRule]): The rules that match it and have its label.
     opposing (list[WordedRule]): Those that match it and have another label.
     nearest (list[NearTerm]): The terms most like it, if `rules` is empty.
@@ -69,7 +68,6 @@ class ExplainedEntity:
     end: int
     label: str
     score: float | None
-    decided: bool
     rules: list[WordedRule]
     opposing: list[WordedRule]
     nearest: list[NearTerm]
@@ -80,7 +78,7 @@ class ExplainedEntity:
 
     def describe(self, if_unmatched: str) -> str:
         score = "no score" if self.score is None else f"score {self.score:.2f}"
-        lines = ["Your feedback set this."] if self.decided else []
+        lines = []
         if if_unmatched and not self.rules:
             lines.append(f"No rule for {self.label} matches." if self.opposing else if_unmatched)
         triggers = [f"{t['label']}: {', '.join(map(quote, t['words']))}" for t in self.triggers]

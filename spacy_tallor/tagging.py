@@ -10,7 +10,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .corpus import Corpus, Record, read_corpus
+from .corpus import Corpus, Mention, Record, read_corpus
 from .corpus.record import mentions_of
 from .corpus.writers import Entry, choose_format, without_summary, write_corpus
 from .errors import InputError
@@ -71,14 +71,7 @@ def _predict(
     pipeline: Pipeline, texts: Corpus, total: int | None, reporter: Reporter | None
 ) -> Iterator[Entry]:
     for record, doc in annotate(pipeline, read_corpus(texts, reporter=reporter), total, reporter):
-        scores = {
-            mention: round(float(score), 4)
-            for group in doc.spans.values()
-            for mention, score in zip(
-                mentions_of(group), group.attrs.get("scores", ()), strict=False
-            )
-        }
-        mentions = mentions_of(doc.ents)
+        mentions, scores = mentions_of(doc.ents), scores_of(doc)
         tagged = replace(without_summary(record), mentions=mentions, doc=doc)
         yield Entry(tagged, {mention: scores.get(mention) for mention in mentions})
 
@@ -92,3 +85,16 @@ def annotate(
     records, pending = tee(records)
     docs = nlp.pipe((record.tokenize(nlp) for record in pending), batch_size=_BATCH_DOCS)
     return zip(records, (reporter or Reporter()).track(docs, "Tagging", total), strict=True)
+
+
+def span_attrs(doc: Doc, name: str) -> dict[Mention, Any]:
+    """What the span groups' `attrs[name]` say of each of their spans."""
+    return {
+        mention: value
+        for group in doc.spans.values()
+        for mention, value in zip(mentions_of(group), group.attrs.get(name, ()), strict=False)
+    }
+
+
+def scores_of(doc: Doc) -> dict[Mention, float]:
+    return {mention: round(float(score), 4) for mention, score in span_attrs(doc, "scores").items()}

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import pytest
 import spacy
 from spacy import displacy
-from spacy.language import Language
 from toy_tagger import GOLD, TEXTS, make_examples, train, untrained
 from typer.testing import CliRunner
 
@@ -102,19 +101,6 @@ def test_the_command_shows_a_labelers_rules_and_obeys_nothing_in_them(tmp_path):
     printed = json.loads(CliRunner().invoke(app, [*command, "--json"]).output)
     assert printed == asdict(explain(nlp, "Hi,  Zoë"))
     assert (printed["entities"][0]["start"], printed["entities"][0]["score"]) == (5, 1)
-
-
-@Language.component("decide_the_first")
-def decide_the_first(doc):
-    doc.spans["rules"].attrs["decided"] = [True, False]
-    return doc
-
-
-def test_an_entity_that_feedback_set_is_marked():
-    nlp = spacy.blank("en")
-    nlp.add_pipe("rule_labeler").add_rules({"NAME": ["owl", "oak"]})
-    nlp.add_pipe("decide_the_first")
-    assert ["Your feedback" in str(e) for e in explain(nlp, TEXT).entities] == [True, False]
 
 
 def test_retrieved_triggers_are_shown(tiny_encoder):
