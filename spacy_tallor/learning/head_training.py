@@ -21,6 +21,8 @@ from .terms import Terms
 from .weak_labels import weak_targets
 
 _SAMPLE_WORDS = 10_000
+# With every negative, a span head on few labels is seldom sure of a name.
+_NEGATIVE_RATE = 0.15
 _TABLE_BATCH_WORDS = 2048
 
 
@@ -67,7 +69,7 @@ def _fit_spans(
     candidates = tagger.candidates(words)
     if labels.terms is None:
         targets = span_targets(candidates, labels.entities, labels.unknown)
-        rates = (targets != UNKNOWN).astype(np.float32)
+        rates = np.select([targets == UNKNOWN, targets > 0], [0, 1], _NEGATIVE_RATE)
     else:
         targets, rates = weak_targets(candidates, labels.entities, labels.unknown, labels.terms)
     batcher = SpanBatcher(words, tagger.model.attrs["max_width"])

@@ -23,9 +23,6 @@ from .selection import select
 from .settings import Settings
 from .teacher import Teacher
 
-# Labelled sentences follow the weak labels at this share of their own learning rate.
-_LAST_PACE = 0.25
-
 
 class Iteration(NamedTuple):
     """What an iteration did.
@@ -169,11 +166,11 @@ class Loop:
         if settings.tagger.restart:
             restart(self._tagger)
         if fresh or settings.tagger.restart or not tuning:
-            fit(self._tagger, labels, settings.tagger, rng)
-            if self._teacher and settings.labelled.last_epochs:
-                rate = settings.labelled.learn_rate * _LAST_PACE
-                last = {"epochs": settings.labelled.last_epochs, "min_steps": 0, "learn_rate": rate}
-                fit(self._tagger, self._gold(), settings.labelled.model_copy(update=last), rng)
+            if self._teacher:
+                fit(self._tagger, labels, settings.labelled.on_corpus(), rng)
+                fit(self._tagger, self._gold(), settings.labelled.after_corpus(), rng)
+            else:
+                fit(self._tagger, labels, settings.tagger, rng)
         if tuning:
             self._fine_tune(labels, rng)
             self._encode_again()

@@ -98,8 +98,18 @@ class Schedule(_Section):
 
 class LabelledSettings(Schedule):
     balance: PositiveFloat
+    corpus_epochs: PositiveInt
     last_epochs: NonNegativeInt
     max_iterations: PositiveInt
+
+    def on_corpus(self) -> Schedule:
+        changes = {"epochs": self.corpus_epochs, "batch_words": 2 * self.batch_words}
+        return self.model_copy(update=changes)
+
+    def after_corpus(self) -> Schedule:
+        """Gentle, so that the tagger keeps what the corpus taught it."""
+        changes = {"epochs": self.last_epochs, "min_steps": 0, "learn_rate": self.learn_rate / 5}
+        return self.model_copy(update=changes)
 
 
 class TriggerSettings(_Section):
