@@ -1,20 +1,52 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
+import spacy
+from doc_examples import code_blocks, run_page
+from tiny_project import ROOT, run_command, tiny_project
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+# These load a model that the settings do not name.
+NEEDS_DOWNLOAD = re.compile(r'\.initialize\(|add_pipe\("stanza_parser"')
+EXAMPLES = {
+    page.name: [code for _, code in code_blocks(page, "python") if not NEEDS_DOWNLOAD.search(code)]
+    for page in sorted(ROOT.glob("docs/*.md"))
+    if page.name != "tutorial.md"
+}
 
 
-@pytest.mark.parametrize("name", ["rules.md", "formats.md"])
-def test_the_examples_that_need_no_encoder_run(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
-    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, {})
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, tiny_encoder):
+    with tiny_project(tmp_path_factory.mktemp("project"), tiny_encoder):
+        yield
+
+
+@pytest.fixture(scope="module")
+def trained(project):
+    """The pipelines that the pages take to be there."""
+    files = "assets/sample/corpus.txt --seeds assets/sample/seeds.tsv"
+    run_command(f"tallor bootstrap {files} --output training/bootstrap")
+    shutil.copytree("training/bootstrap/pipeline", "training/tagger/model-best")
+
+
+def test_the_readmes_examples_run(project):
+    drugs = ["aspirin", "morphine", "warfarin", "ibuprofen"]
+    Path("abstracts.txt").write_text("".join(f"She was given {drug}.\n" for drug in drugs * 5))
+    run_page(ROOT / "README.md")
+    assert spacy.load("drugs/pipeline")("She was given aspirin.").ents
+
+
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if EXAMPLES[name]])
+def test_the_python_examples_run_without_an_error(trained, name):
+    names = {"known_entities": [], "known_other_spans": []}
+    for example in EXAMPLES[name]:
+        exec(example, names)
+
+
+def test_the_examples_are_found():
+    assert all(EXAMPLES[name] for name in ("bootstrap.md", "inspecting.md", "rules.md"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
