@@ -27,7 +27,8 @@ class _Speller(nn.Module):
     def forward(self, texts: list[str]) -> Tensor:
         distinct, positions = np.unique(np.array(texts, dtype=object), return_inverse=True)
         spelled = [torch.tensor(list(text.encode()[:_MAX_BYTES])) for text in distinct]
-        packed = pack_sequence(spelled, enforce_sorted=False).to(self.letters.weight.device)
+        device: Any = self.letters.weight.device  # Torch's type for `to` allows only a dtype.
+        packed = pack_sequence(spelled, enforce_sorted=False).to(device)
         _, (finals, _) = self.lstm(packed._replace(data=self.letters(packed.data)))
         return torch.cat(list(finals), dim=1)[positions]
 
@@ -57,9 +58,10 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     texts = [*(token.text for doc in docs for token in doc), "."]
     vectors, backprop = model.shims[0](ArgsKwargs((texts,), {}), is_train)
 
-    def backprop_tokens(d_vectors: list[Floats2d]) -> None:
+    def backprop_tokens(d_vectors: list[Floats2d]) -> list[Doc]:
         gradient = xp2torch(xp.concatenate(d_vectors))
         backprop(ArgsKwargs((vectors[:-1],), {"grad_tensors": [gradient]}))
+        return []
 
     ends = np.cumsum([len(doc) for doc in docs]).tolist()
     return xp.split(torch2xp(vectors), ends)[:-1], backprop_tokens

@@ -127,9 +127,9 @@ def find_entities(
     while len(starts):
         scores, labels = paths * backward[rows, tags], (tags - 1) // _N_ROLES
         done, alive = (scores >= floor) & ~opens[tags], (scores >= floor) & opens[tags]
-        found.append(LabelledSpans(pack(starts, rows + 1), labels, scores)[done])
+        found.append(LabelledSpans(pack(starts, rows + 1), labels, scores.clip(max=1))[done])
         starts, rows, paths, before = (np.repeat(a[alive], 2) for a in (starts, rows, paths, tags))
-        tags = (1 + _N_ROLES * labels[alive, None] + [_I, _E]).ravel()
+        tags = (1 + _N_ROLES * labels[alive, None] + np.array([_I, _E])).ravel()
         rows = rows + 1
         paths = paths * lattice.moves[before, tags] * gains[rows, tags]
     return LabelledSpans.joined(found)

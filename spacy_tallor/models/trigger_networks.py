@@ -99,7 +99,8 @@ class TriggerNetworks(Head):
         lesson = batch.instances if task == "recognize" else None
         owners = lesson.sentences if lesson else np.arange(len(states))
         chosen = self._tensor(owners)
-        emissions, extra = emissions.index_select(0, chosen), states.new_zeros(len(states), 0)
+        emissions = emissions.index_select(0, chosen)
+        extra = states.new_zeros(0 if lesson else len(states), 0)
         if len(self.prototypes) or (lesson and lesson.triggers.any()):
             with torch.no_grad():
                 matched = states

@@ -4,8 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..errors import InputError
 from ..spans import LabelledSpans, pack, pairs
 from ..words import Words
+
+ASSIGNS = ["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"]
+
+
+def check_threshold(threshold: float, component: str) -> float:
+    if not 0 <= float(threshold) <= 1:
+        raise InputError(f"The `threshold` of {component} is {threshold}. Set it from 0 to 1.")
+    return float(threshold)
 
 
 def by_doc(words: Words, found: LabelledSpans) -> Iterator[slice]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ from ..models.sentences import Lessons, SentenceBatch, Sentences
 from ..spans import LabelledSpans, pairs, unpack
 from ..triggers import TriggerKind
 from ..words import Ints, Words
-from .annotate import by_doc
-from .entity_tagger import ASSIGNS, SETTINGS, EntityTagger
+from .annotate import ASSIGNS, by_doc
+from .entity_tagger import SETTINGS, EntityTagger
 from .gold import align_gold, parsed_doc
 from .scorer import SCORE_WEIGHTS
 
@@ -153,7 +154,7 @@ class DepTriggerNER(EntityTagger):
         super().set_annotations(words.docs, (words, found))
         table = self.prototypes
         for doc, part in zip(words.docs, by_doc(words, found), strict=True):
-            shown = [[dict(table[row]) for row in rows] for rows in retrieved[part]]
+            shown = [[deepcopy(table[row]) for row in rows] for rows in retrieved[part]]
             doc.spans[self.spans_key].attrs["triggers"] = shown
 
     def remember(
@@ -164,7 +165,7 @@ class DepTriggerNER(EntityTagger):
         rows = {key: row for row, key in enumerate(table)}
         entities = (e for b in batches if b.instances for e in b.instances.entities if e >= 0)
         changes = {}
-        for entity, pattern in zip(entities, (p for part in patterns for p in part), strict=False):
+        for entity, pattern in zip(entities, (p for part in patterns for p in part), strict=True):
             key = _identify(lessons, entity)
             if key in rows or len(rows) < MAX_PROTOTYPES:
                 label = self.labels[lessons.entities.labels[entity]]

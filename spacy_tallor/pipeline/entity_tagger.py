@@ -18,16 +18,16 @@ from ..abbreviations import find_abbreviations
 from ..brackets import close_brackets
 from ..errors import InputError
 from ..models.headed import get_head
+from ..progress import logger
 from ..spans import LabelledSpans
 from ..vetoes import drop_vetoed
 from ..words import Words
-from .annotate import add_entities, by_doc, set_span_group, to_spans
+from .annotate import add_entities, by_doc, check_threshold, set_span_group, to_spans
 from .forks import make_forks_safe
-from .gold import gold_spans
+from .gold import count_inside_tokens, gold_spans
 
-ASSIGNS = ["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"]
 # The default config of both factories, but for the model.
-SETTINGS = {
+SETTINGS: dict[str, Any] = {
     "spans_key": "tallor",
     "threshold": 0.5,
     "abbreviations": True,
@@ -65,14 +65,12 @@ class EntityTagger(TrainablePipe):
         annotate_ents (bool): Add the spans to `doc.ents`.
         overwrite (bool): Let them replace earlier entities that they overlap.
         """
-        if not 0 <= float(threshold) <= 1:
-            raise InputError(f"The `threshold` of {name} is {threshold}. Set it from 0 to 1.")
         make_forks_safe()
         self.vocab = vocab
         self.model = model
         self.name = name
         self.spans_key = spans_key
-        self.threshold = float(threshold)
+        self.threshold = check_threshold(threshold, name)
         self.abbreviations = abbreviations
         self.annotate_ents = annotate_ents
         self.overwrite = overwrite
@@ -115,6 +113,11 @@ class EntityTagger(TrainablePipe):
             raise InputError(
                 f"{self.name} found no gold in doc.spans[{self.spans_key!r}], or in doc.ents of "
                 "Docs without that group. Set the component's `spans_key` to the gold's group."
+            )
+        if cut := sum(count_inside_tokens(example, self.spans_key) for example in get_examples()):
+            logger.warning(
+                f"{self.name} cannot learn gold spans that start or end inside a token: {cut:,}. "
+                "Check their offsets, or change the tokenizer."
             )
         self.model.set_dim("nO", len(labels) + 1, force=True)
         self.model.initialize(X=[example.predicted for example in islice(get_examples(), 10)])

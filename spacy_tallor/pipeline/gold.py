@@ -10,6 +10,9 @@ from ..errors import InputError
 from ..spans import LabelledSpans, covered, pack
 from ..words import Mask, Words
 
+# The key, in a reference's `user_data`, of the gold mentions that its tokens cannot hold.
+LEFT_OUT = "spacy_tallor.left_out"
+
 
 def gold_spans(reference: Doc, key: str) -> Sequence[Span]:
     """The span group under `key` if there is one, even an empty one, or else the entities."""
@@ -42,6 +45,12 @@ def parsed_doc(example: Example) -> Doc:
     )
 
 
+def count_inside_tokens(example: Example, key: str) -> int:
+    """How many gold spans start or end inside a predicted token."""
+    spans = gold_spans(example.reference, key)
+    return sum(_letters(_covering_tokens(example, gold)) != _letters(gold) for gold in spans)
+
+
 def align_gold(
     words: Words, examples: Sequence[Example], key: str, labels: Sequence[str]
 ) -> tuple[LabelledSpans, Mask]:
@@ -63,12 +72,9 @@ def align_gold(
                     f"The label {gold.label_!r} was not among the examples or labels that "
                     "the tagger was initialized with. Initialize it again with every label."
                 )
-            tokens = example.alignment.y2x[gold.start : gold.end]
-            if not len(tokens):
-                continue
-            span = example.predicted[tokens.min() : tokens.max() + 1]
+            span = _covering_tokens(example, gold)
             start, end = words.rows(position, span)
-            if "".join(span.text.split()).lower() != "".join(gold.text.split()).lower():
+            if _letters(span) != _letters(gold):
                 misaligned.append(pack(start, end))
             elif start < end:
                 starts.append(start)
@@ -76,3 +82,13 @@ def align_gold(
                 indices.append(labels.index(gold.label_))
     unlabelled |= covered(np.array(misaligned, dtype=np.int64), len(words))
     return LabelledSpans.certain(pack(starts, ends), indices).union(), unlabelled
+
+
+def _covering_tokens(example: Example, gold: Span) -> Span:
+    tokens = example.alignment.y2x[gold.start : gold.end]
+    start, end = (tokens.min(), tokens.max() + 1) if len(tokens) else (0, 0)
+    return example.predicted[start:end]
+
+
+def _letters(span: Span) -> str:
+    return "".join(span.text.split()).lower()

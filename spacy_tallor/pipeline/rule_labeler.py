@@ -1,16 +1,14 @@
 """The `rule_labeler` component."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import srsly
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 
 from ..corpus.lines import parse_object, read_lines
 from ..corpus.seeds import Seeds, read_seeds
@@ -19,7 +17,8 @@ from ..rules import Matcher, Matches, Rule, write_rules
 from ..rules.plurals import with_singulars
 from ..rules.requirements import check_annotations
 from ..words import Words
-from .annotate import add_entities, by_doc, set_span_group, to_spans
+from .annotate import ASSIGNS, add_entities, by_doc, check_threshold, set_span_group, to_spans
+from .batch_pipe import BatchPipe
 from .scorer import SCORE_WEIGHTS
 
 _RULES_FILE = "rules.jsonl"
@@ -27,10 +26,11 @@ _RULES_FILE = "rules.jsonl"
 
 @Language.factory(
     "rule_labeler",
-    assigns=["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"],
+    assigns=ASSIGNS,
     default_config={
         "spans_key": "rules",
         "max_width": 8,
+        "threshold": 0.0,
         "annotate_ents": True,
         "overwrite": False,
         "scorer": {"@scorers": "spacy_tallor.entity_scorer.v1"},
@@ -42,6 +42,7 @@ def make_rule_labeler(
     name: str,
     spans_key: str,
     max_width: int,
+    threshold: float,
     annotate_ents: bool,
     overwrite: bool,
     scorer: Callable | None,
@@ -51,13 +52,14 @@ def make_rule_labeler(
         name,
         spans_key=spans_key,
         max_width=max_width,
+        threshold=threshold,
         annotate_ents=annotate_ents,
         overwrite=overwrite,
         scorer=scorer,
     )
 
 
-class RuleLabeler(Pipe):
+class RuleLabeler(BatchPipe):
     """Label spans by a majority vote of the rules that match them.
 
     A tie goes to the label that sorts first. `doc.spans[spans_key]` gets every matched span. In
@@ -80,6 +82,7 @@ class RuleLabeler(Pipe):
         *,
         spans_key: str,
         max_width: int,
+        threshold: float = 0.0,
         annotate_ents: bool,
         overwrite: bool,
         scorer: Callable | None,
@@ -87,6 +90,7 @@ class RuleLabeler(Pipe):
         """
         spans_key (str): The span group to write.
         max_width (int): The most words in a span. A TokenString matches at any length.
+        threshold (float): The lowest share of a span's votes that its label needs.
         annotate_ents (bool): Add the spans to `doc.ents`.
         overwrite (bool): Let them replace earlier entities that they overlap.
         """
@@ -96,6 +100,7 @@ class RuleLabeler(Pipe):
         self.max_width = int(max_width)
         if self.max_width < 1:
             raise InputError(f"Set max_width of {name} to 1 or more, not {max_width}.")
+        self.threshold = check_threshold(threshold, name)
         self.annotate_ents = annotate_ents
         self.overwrite = overwrite
         self.scorer = scorer
@@ -136,21 +141,9 @@ class RuleLabeler(Pipe):
             self._set_rules([])
             self.add_rules(rules)
 
-    def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
-            try:
-                self._annotate(docs)
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
-
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        return self.scorer(examples, spans_key=self.spans_key, **kwargs) if self.scorer else {}
+        settings = {"spans_key": self.spans_key, "annotate_ents": self.annotate_ents}
+        return self.scorer(examples, **settings | kwargs) if self.scorer else {}
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
         return srsly.msgpack_dumps([rule.to_row() for rule in self._rules])
@@ -200,7 +193,9 @@ class RuleLabeler(Pipe):
         matches = Matches.from_rows(list(found.values()))
         voted = matches.vote(self._rule_labels[list(found)], len(self._labels))
         ids = [self._rules[position].id for position in found]
-        fired = [sorted(ids[row] for row in rows) for rows in matches.fired.T.tolil().rows]
+        sure = voted.scores >= self.threshold
+        voted, voters = voted[sure], matches.fired.T.tolil().rows[sure]
+        fired = [sorted(ids[row] for row in rows) for rows in voters]
         for doc, part in zip(docs, by_doc(words, voted), strict=True):
             spans = to_spans(words, voted[part], self._labels)
             scores = voted.scores[part].tolist()

@@ -6,9 +6,9 @@ from typing import Any
 import spacy
 from spacy.training import Example
 
-from ..corpus.record import mentions_of
+from ..corpus.record import Mention, mentions_of
 from ..metrics import score_mentions
-from .gold import gold_spans, unlabelled_tokens
+from .gold import LEFT_OUT, gold_spans, unlabelled_tokens
 
 SCORE_WEIGHTS = {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None}
 
@@ -30,11 +30,16 @@ def score_entities(
         missing = unlabelled_tokens(example.reference, spans_key)
         doc = example.predicted
         guesses = doc.ents if annotate_ents else doc.spans.get(spans_key, ())
+        left_out = [Mention(*mention) for mention in example.reference.user_data.get(LEFT_OUT, ())]
+        for start, end, _label in left_out:
+            # Their words have no tags, so that they are not learned, yet their gold is known.
+            if span := example.reference.char_span(start, end, alignment_mode="expand"):
+                missing[span.start : span.end] = False
         if missing.any():
             sources = example.alignment.x2y
             guesses = [s for s in guesses if not missing[sources[s.start : s.end]].all()]
         gold = gold_spans(example.reference, spans_key)
-        compared.append((mentions_of(guesses), mentions_of(gold)))
+        compared.append((mentions_of(guesses), (*mentions_of(gold), *left_out)))
     scores = score_mentions(compared)
     per_type = {
         label: {"p": counts.precision, "r": counts.recall, "f": counts.f1}

@@ -11,7 +11,8 @@ from thinc.types import Floats2d
 from ..models.targets import UNKNOWN, best_labels, span_targets
 from ..spans import LabelledSpans, enumerate_spans
 from ..words import Ints, Words
-from .entity_tagger import ASSIGNS, SETTINGS, EntityTagger
+from .annotate import ASSIGNS
+from .entity_tagger import SETTINGS, EntityTagger
 from .gold import align_gold
 from .scorer import SCORE_WEIGHTS
 

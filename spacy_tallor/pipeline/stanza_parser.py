@@ -1,6 +1,6 @@
 """The `stanza_parser` component."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_TAGS
-from spacy.pipeline import Pipe, Sentencizer
+from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, MorphAnalysis, Span, Token
 from spacy.training.batchers import minibatch_by_words
-from spacy.util import minibatch
 
 from ..words import SENTENCE_ENDS
+from .batch_pipe import BatchPipe
 from .forks import make_forks_safe
 from .stanza_models import fingerprint, load_stanza
 from .ud_chunks import ud_noun_chunks
@@ -43,7 +43,7 @@ def make_stanza_parser(nlp: Language, name: str, folder: str | None) -> "StanzaP
     return StanzaParser(str(nlp.lang), name, folder=folder)
 
 
-class StanzaParser(Pipe):
+class StanzaParser(BatchPipe):
     """Put Stanza's lemmas, tags, morphology, sentence starts and trees on spaCy's own tokens.
 
     Sentence boundaries that a Doc already has are kept. The models are read on first use, and
@@ -71,19 +71,6 @@ class StanzaParser(Pipe):
             with torch.random.fork_rng(devices=[]):
                 self._stanza = load_stanza(self.lang, self.folder)
             self._fingerprint = fingerprint(self._stanza)
-
-    def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
-            try:
-                self._annotate(docs)
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
         """Checksums of the models, so that `nlp.to_bytes()` changes when they do."""
