@@ -3,6 +3,8 @@ description: >
   Learn a tagger and readable rules from unlabelled text and about 20 example names. It runs on
   a model-written sample by default. Point the vars at your own files, as in
   `spacy project run bootstrap . --vars.corpus mine.txt --vars.seeds seeds.tsv --vars.dev gold.jsonl`.
+  With labelled sentences in place of seeds, run `few-labels`, or `few-labels-and-text` to learn
+  from unlabelled text as well.
 
 vars:
   corpus: "assets/sample/corpus.txt"
@@ -12,6 +14,9 @@ vars:
   lang: "en"
   config: "configs/project.cfg"
   output: "training/bootstrap"
+  # For `few-labels`. `few-labels-and-text` reads `corpus` too, as the unlabelled text.
+  labelled: "assets/sample/labelled.jsonl"
+  train_output: "training/few-labels"
   gpu_id: 0
   name: "tallor"
   version: "0.1.0"
@@ -38,6 +43,13 @@ workflows:
     - convert
     - learn
     - evaluate
+  few-labels:
+    - train
+    - evaluate-trained
+  few-labels-and-text:
+    - convert
+    - train-with-text
+    - evaluate-trained
 
 # Two bare vars must not follow each other in a list: interpolation would join them into one.
 commands:
@@ -53,7 +65,7 @@ commands:
     script:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\""
     deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
-    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
+    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl", "${vars.output}/report.html"]
 
   - name: "evaluate"
     help: "Score the tagger on the gold data"
@@ -67,14 +79,35 @@ commands:
     script:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --fine-tune"
     deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
-    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
+    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl", "${vars.output}/report.html"]
 
   - name: "train-gpu"
     help: "Like fine-tune, on a GPU"
     script:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --fine-tune --gpu-id \"${vars.gpu_id}\""
     deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
-    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl"]
+    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl", "${vars.output}/report.html"]
+
+  - name: "train"
+    help: "Learn a tagger from the labelled sentences alone"
+    script:
+      - "python -m spacy_tallor train \"${vars.labelled}\" --output \"${vars.train_output}\" --lang \"${vars.lang}\" --config \"${vars.config}\""
+    deps: ["${vars.labelled}", "project.yml", "${vars.config}"]
+    outputs: ["${vars.train_output}/pipeline"]
+
+  - name: "train-with-text"
+    help: "Learn a tagger and rules from the labelled sentences and the corpus"
+    script:
+      - "python -m spacy_tallor train \"${vars.labelled}\" --unlabelled corpus/train.jsonl --output \"${vars.train_output}\" --lang \"${vars.lang}\" --config \"${vars.config}\""
+    deps: ["${vars.labelled}", "corpus/train.jsonl", "${vars.config}"]
+    outputs: ["${vars.train_output}/pipeline", "${vars.train_output}/rules.jsonl", "${vars.train_output}/report.html"]
+
+  - name: "evaluate-trained"
+    help: "Score the tagger from train or train-with-text on the gold data"
+    script:
+      - "python -m spacy_tallor evaluate \"${vars.train_output}/pipeline\" \"${vars.dev}\" --output metrics/few-labels.json"
+    deps: ["${vars.train_output}/pipeline", "${vars.dev}"]
+    outputs: ["metrics/few-labels.json"]
 
   - name: "package"
     help: "Build a wheel of the tagger"
