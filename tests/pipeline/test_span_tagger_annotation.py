@@ -1,70 +1,19 @@
 import numpy as np
 import pytest
 import spacy
-from spacy.tokens import DocBin, Span
-from toy_tagger import GOLD, MARKED, TEXTS, entities, make_example, named, train, untrained
+from spacy.tokens import Span
+from toy_tagger import configured, entities, make_example, named, scores
 
-from spacy_tallor.errors import InputError
+from spacy_tallor.models.targets import best_labels
 from spacy_tallor.pipeline.annotate import add_entities
 from spacy_tallor.pipeline.scorer import score_entities
-from spacy_tallor.models.targets import best_labels
 from spacy_tallor.spans import pack
 from spacy_tallor.words import Words
 
 
 @pytest.fixture(scope="module")
-def nlp(tiny_encoder):
-    nlp = untrained(tiny_encoder)
-    # A random encoder's vectors depend much on position, so show the names at several.
-    shifted = ["so " * n + MARKED[0] for n in range(1, 30, 3)]
-    return train(nlp, [make_example(nlp, marked) for marked in [*MARKED, *shifted]])
-
-
-def configured(nlp, **settings):
-    return untrained("not/needed", **settings).from_bytes(nlp.to_bytes())
-
-
-def scores(doc):
-    return doc.spans["tallor"].attrs["scores"]
-
-
-def test_each_span_has_a_score_that_docbin_keeps(nlp):
-    doc = nlp(TEXTS[0])
-    assert named(doc.spans["tallor"]) == GOLD[0]
-    assert len(scores(doc)) == 2
-    assert all(0.5 <= score <= 1 for score in scores(doc))
-    (stored,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(nlp.vocab)
-    assert list(scores(stored)) == scores(doc)
-
-
-def test_the_threshold_changes_without_training(nlp):
-    both = scores(nlp(TEXTS[0]))
-    doc = configured(nlp, threshold=sum(both) / 2)(TEXTS[0])
-    assert named(doc.ents) == [GOLD[0][np.argmax(both)]]
-
-
-def test_a_threshold_that_is_no_probability_is_refused():
-    with pytest.raises(InputError, match=r"threshold.*0 to 1"):
-        untrained("not/needed", threshold=70)
-
-
-@pytest.mark.parametrize(
-    ("overwrite", "expected"),
-    [
-        (False, [("barn owl nests", "EARLIER", "Q1", "a"), ("old", "AGE", "Q2", "b")]),
-        (True, [("barn owl", "ANIMAL", "", ""), ("old", "AGE", "Q2", "b")]),
-    ],
-)
-def test_earlier_entities_stay_unless_overwritten(nlp, overwrite, expected):
-    doc = nlp.make_doc(TEXTS[0])
-    doc.ents = [
-        Span(doc, 1, 4, "EARLIER", kb_id="Q1", span_id="a"),
-        Span(doc, 6, 7, "AGE", kb_id="Q2", span_id="b"),
-    ]
-    configured(nlp, overwrite=overwrite)(doc)
-    found = [(span.text, span.label_, span.kb_id_, span.id_) for span in doc.ents]
-    assert found == [*expected, ("oak", "PLANT", "", "")]
-    assert named(doc.spans["tallor"]) == GOLD[0]
+def nlp(pipelines):
+    return pipelines["span_tagger"]
 
 
 def test_a_loser_is_dropped_whole():
@@ -72,53 +21,6 @@ def test_a_loser_is_dropped_whole():
     doc.ents = [Span(doc, 0, 3, "OLD")]
     add_entities(doc, [Span(doc, 2, 4, "NEW")], overwrite=True)
     assert [token.ent_iob_ for token in doc] == ["O", "O", "B", "I"]
-
-
-@pytest.mark.parametrize("place", [{"last": True}, {"before": "ner"}])
-def test_is_sourced_into_another_pipeline(nlp, place, tmp_path):
-    english = spacy.load("en_core_web_sm", exclude=["parser", "senter", "lemmatizer"])
-    text = TEXTS[0] + " Barack Obama flew to London."
-    theirs = named(english(text).ents)
-    assert ("London", "GPE") in theirs
-    english.add_pipe("span_tagger", source=nlp, **place)
-    found = named(english(text).ents)
-    assert {*GOLD[0], ("London", "GPE")} <= set(found)
-    english.to_disk(tmp_path)
-    assert named(spacy.load(tmp_path)(text).ents) == found
-
-
-@pytest.mark.parametrize("blank", ["", " ", "\r\n \t\n"])
-def test_blank_docs_have_no_entities(nlp, blank):
-    doc = nlp(blank)
-    assert (len(doc.spans["tallor"]), scores(doc), doc.ents) == (0, [], ())
-    assert entities(nlp.pipe([blank, blank])) == [[], []]
-    assert entities(nlp.pipe([blank, TEXTS[0], blank, TEXTS[1]])) == [[], GOLD[0], [], GOLD[1]]
-
-
-@pytest.mark.parametrize(
-    "before",
-    ["x" * 5000 + " ", " " * 5000, "🦉 cafe\u0301 \u200b\r\n", "It was too dark to see. " * 1500],
-    ids=["huge token", "blanks", "odd characters", "many pages"],
-)
-def test_finds_a_name_after(nlp, before):
-    found = {(span.start_char - len(before), span.text) for span in nlp(before + TEXTS[0]).ents}
-    assert {(4, "barn owl"), (29, "oak")} <= found
-
-
-def test_tags_all_of_an_endless_sentence(nlp):
-    doc = nlp("the barn owl took a robin " * 600)
-    owls = [span.start for span in doc.ents if span.text == "barn owl"]
-    assert {start // 300 for start in owls} == set(range(12))
-
-
-@pytest.mark.parametrize("batch_size", [1, 4, 100])
-def test_batches_do_not_change_the_result(nlp, batch_size, monkeypatch):
-    monkeypatch.setattr("spacy_tallor.pipeline.entity_tagger._MAX_BATCH_TOKENS", 500)
-    texts = [*TEXTS, "", " ".join(TEXTS * 12), "An oak ", *TEXTS]
-    for text, doc in zip(texts, nlp.pipe(texts, batch_size=batch_size), strict=True):
-        alone = nlp(text)
-        assert named(doc.ents) == named(alone.ents)
-        assert scores(doc) == pytest.approx(scores(alone), abs=1e-4)
 
 
 def decode(nlp, texts, sure):
@@ -132,11 +34,6 @@ def decode(nlp, texts, sure):
     found = tagger.decode(words, best_labels(candidates, probabilities, 0))
     tagger.set_annotations(words.docs, (words, found))
     return words.docs
-
-
-def test_the_surer_of_two_overlapping_spans_wins(nlp):
-    docs = decode(nlp, ["silver birch moth"], {(0, 2, 2): 0.8, (1, 3, 1): 0.9})
-    assert entities(docs) == [[("birch moth", "ANIMAL")]]
 
 
 def test_a_short_form_follows_its_long_form_within_the_doc(nlp):
