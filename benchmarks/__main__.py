@@ -11,15 +11,21 @@ from .accuracy import measure_accuracy, plot_curves
 from .baseline import measure_baseline
 from .corpora import find_corpora
 from .few_labels import NER, SHARES, VARIANTS, measure_shares, measure_variants
+from .review import measure_review
 from .robustness import measure_robustness
 from .runs import Bench
 from .speed import measure_speed
 
 Study = StrEnum(
     "Study",
-    "accuracy robustness additions encoders paper baseline speed plot labels unlabelled variants",
+    "accuracy robustness additions encoders paper baseline speed plot labels unlabelled variants "
+    "review",
 )
 FEW_LABELS = (Study.labels, Study.unlabelled, Study.variants)
+USUAL_CORPORA = {
+    **{study: ["bc5cdr", "conll2003"] for study in FEW_LABELS},
+    Study.review: ["bc5cdr", "conll2003", "food"],
+}
 
 
 def main(
@@ -36,7 +42,7 @@ def main(
         if study == Study.plot:
             plot_curves(Path("docs/f1_by_iteration.svg"))
             continue
-        usual = ["bc5cdr", "conll2003"] if study in FEW_LABELS else ["bc5cdr"]
+        usual = USUAL_CORPORA.get(study, ["bc5cdr"])
         for name in corpus or (corpora if study == Study.accuracy else usual):
             print(f"\n## {study}: {name}, {split}", flush=True)
             bench = Bench(corpora[name], split, all_labels=study in FEW_LABELS)
@@ -57,6 +63,8 @@ def main(
                     measure_speed(bench)
                 case Study.labels | Study.unlabelled:
                     measure_shares(bench, row or SHARES, repeats, unlabelled=study != Study.labels)
+                case Study.review:
+                    measure_review(bench, repeats)
                 case Study.variants:
                     measure_variants(bench, row or [*VARIANTS, NER], repeats)
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .exporting import export_rules
     from .learning.bootstrapping import Bootstrapped, bootstrap
     from .learning.cache import cache_info, clear_cache
+    from .learning.suggesting import suggest
     from .learning.training import train
     from .progress import Reporter
     from .rules import Rule
@@ -34,6 +35,7 @@ _MODULES = {
     "explain": ".explaining",
     "export_rules": ".exporting",
     "read_seeds": ".corpus",
+    "suggest": ".learning.suggesting",
     "tag": ".tagging",
     "tag_to_file": ".tagging",
     "train": ".learning.training",
@@ -54,6 +56,7 @@ __all__ = [
     "explain",
     "export_rules",
     "read_seeds",
+    "suggest",
     "tag",
     "tag_to_file",
     "train",

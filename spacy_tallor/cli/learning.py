@@ -103,6 +103,37 @@ def train(
     reporter.info(f"Wrote {output / 'pipeline'}.")
 
 
+def suggest(
+    corpus: CorpusFile,
+    seeds: Annotated[Path, Option(help="A table with one or two terms for each label.")],
+    output: Annotated[Path, Option(help="The seeds file to write, such as seeds.tsv.")],
+    count: Annotated[int, Option(help="How many terms to add for each label.")] = 15,
+    lang: Lang = None,
+    base: Base = None,
+    config: ConfigFile = None,
+    encoder: Encoder = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    text_column: TextColumn = None,
+    seeds_encoding: SeedsEncoding = None,
+    gpu_id: GpuId = -1,
+) -> None:
+    """List frequent, varied terms that are like a few examples, as a seeds file to prune."""
+    use_gpu(gpu_id)
+    reporter = TerminalReporter()
+    found = api.suggest(
+        api.Source(corpus, format, encoding, text_column),
+        api.Source(seeds, encoding=seeds_encoding),
+        count=count,
+        output=output,
+        lang=lang,
+        base=base,
+        config=_overrides(config, encoder, False, None),
+        reporter=reporter,
+    )
+    reporter.info(f"Wrote {len(found):,} terms to {output}. Delete the wrong ones, then bootstrap.")
+
+
 def _overrides(
     config: Path | None, encoder: str | None, fine_tune: bool, random_seed: int | None
 ) -> list[Any]:
@@ -116,4 +147,4 @@ def _overrides(
     return [config, options]
 
 
-COMMANDS: list[Callable[..., None]] = [bootstrap, train]
+COMMANDS: list[Callable[..., None]] = [suggest, bootstrap, train]

@@ -19,13 +19,14 @@ from ..words import Words
 from .labelled import label_names, prepare, seeds_from
 from .loop import Iteration
 from .monitor import Monitor
-from .new_pipeline import Component, new_pipeline
+from .new_pipeline import Component, check_triggers, new_pipeline
 from .output import FEEDBACK, REPORT, RULES, Writers, check_output, write_output
 from .parsing import choose_base, parse_corpus, tokenize_corpus
 from .review import gather_findings
 from .rule_learning import RuleIndex
 from .run import run_loop
 from .seed_checks import check_conflicts, check_spellings
+from .seed_doubts import ABSENT
 from .seeding import apply_feedback, sow
 from .settings import Config, load_settings
 
@@ -95,8 +96,8 @@ def bootstrap(
     if folder:
         check_output(folder)
     decisions = _gather_feedback(feedback, folder, reporter)
-    decided, taught = apply_feedback(rules, decisions), label_names(examples)
-    names = sorted(taught | {rule.label for rule in decided.accepted})
+    taught = label_names(examples)
+    names = sorted(taught | {rule.label for rule in apply_feedback(rules, decisions).accepted})
     if not names:
         raise InputError("There is nothing to start from. Give seeds or labelled sentences.")
     check_spellings(names, taught)
@@ -106,7 +107,10 @@ def bootstrap(
     words = Words(parse_corpus(docs, parser, reporter))
     gold = prepare(examples, names, parser, settings, reporter) if examples else None
     index = RuleIndex(words, names, settings.tagger.max_width)
-    seeding = sow(decided, seeds_from(gold, names) if gold else [], index, taught, parser, reporter)
+    derived = seeds_from(gold, names) if gold else []
+    seeding = sow(rules, decisions, derived, index, taught, parser, reporter)
+    corpora = [words, gold.words] if gold else [words]
+    settings = check_triggers(settings, component, corpora, reporter)
     with torch.random.fork_rng(devices=[]):
         nlp, tagger = new_pipeline(parser, names, component, settings, labelled=bool(gold))
         tagger.cfg["vetoes"] = seeding.vetoes()
@@ -114,8 +118,8 @@ def bootstrap(
         run = run_loop(tagger, seeding, gold, monitor, settings, reporter)
     findings = gather_findings(run, seeding, decisions)
     for seed in findings.seeds:
-        if seed.warning and len(seed.spans):
-            reporter.warn(f"The seed {seed.rule}: {seed.warning}")
+        if seed.warning not in (None, ABSENT):
+            reporter.warn(f"Check the seed {seed.rule}. {seed.warning}")
     if folder:
         files: Writers = {
             RULES: lambda path: write_rules(path, run.state.rules),

@@ -1,6 +1,8 @@
 """What the corpus as a whole says about its terms, before any tagger is trained."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from ..abbreviations import find_abbreviations
 from ..spans import LabelledSpans, count_in, covered, locate, unpack
 from ..words import Mask, Words
 from .capitals import Capitals
+from .corrections import Answer, correct
 from .encoding import Probe
 from .likeness import Likeness, SeedTerms, judge_heads
 from .name_graph import judge_names
@@ -19,6 +22,7 @@ from .terms import Terms
 
 # How far below the threshold a word may be and still be looked at again in the graph of names.
 _REACH = 0.4
+_TYPICAL_SHARE = 0.3
 
 
 class Lexicon:
@@ -38,29 +42,53 @@ class Lexicon:
         n_labels: int,
         probe: Probe | None,
         settings: Settings,
+        answers: Sequence[Answer] = (),
     ) -> None:
-        """matches (LabelledSpans): What the seeds match."""
-        self._settings = settings
+        """
+        matches (LabelledSpans): What the seeds match.
+        answers (Sequence[Answer]): Further terms that the user has accepted or rejected.
+        """
+        self._settings, self._n_labels = settings, n_labels
         self.abbreviations = find_abbreviations(words, across_docs=True)
-        self.terms = terms = Terms(words, matches.spans)
-        self._seeds = seeds = SeedTerms(terms, matches, n_labels)
-        self._capitals = capitals = Capitals(terms)
-        self._proper = proper = capitals.expected(seeds.weights) & settings.likeness.capitals
-        self._allowed = ~proper | (capitals.rate[:, None] > 0.5)
-        extra = [t for t in np.unique(terms.id_of(matches.spans)) if t not in terms.vocabulary]
+        accepted = [answer for answer in answers if answer.accepted and len(answer.spans)]
+        seeded = np.concatenate([matches.spans, *(answer.spans for answer in accepted)])
+        self.terms = terms = Terms(words, seeded)
+        self._capitals = Capitals(terms)
+        extra = [t for t in np.unique(terms.id_of(seeded)) if t not in terms.vocabulary]
         heads = np.array([*terms.vocabulary, *extra], dtype=np.int64)
         spellings = list(terms.vocabulary.values()), [terms.spell(term) for term in extra]
-        self.space = space = TermSpace(terms, vectors, heads, probe(*spellings) if probe else None)
-        likeness = Likeness.unknown(terms)
-        if settings.likeness.enabled:
-            likeness = judge_heads(terms, space, seeds, self._allowed, proper, settings)
-        self._phrases = Phrases(terms, space, seeds, likeness, capitals, proper)
-        self.names = self.judged = LabelledSpans.certain()
-        self.doubtful = terms.nominal
-        if settings.likeness.enabled:
-            self.judged = judged = self._judge(self._candidates(likeness), space)
-            self.names = judged[judged.scores > 0]
-            self.doubtful = self._find_doubtful(judged)
+        self.space = TermSpace(terms, vectors, heads, probe(*spellings) if probe else None)
+        self._grow(matches)
+        # A term that the seeds did not find is an exception, and would drag their centre away.
+        typical = [
+            LabelledSpans.certain(spans, np.full(len(spans), label))
+            for spans, label, _ in accepted
+            if np.mean(self.names.labels_of(spans) == label) > _TYPICAL_SHARE
+        ]
+        if typical:
+            self._grow(matches.union(*typical))
+        if answers and len(self.judged):
+            _, names = np.unique(terms.id_of(self.judged.spans), return_inverse=True)
+            described = self.space.describe(self.judged.spans, names)
+            self.judged = correct(self.judged, names, described, answers, n_labels)
+
+    @property
+    def names(self) -> LabelledSpans:
+        return self.judged[self.judged.scores > 0]
+
+    @cached_property
+    def doubtful(self) -> Mask:
+        """Near misses, and short forms that are never defined, whose spelling tells nothing."""
+        words, doubt = self.terms.words, self._settings.likeness.doubt
+        if not self._settings.likeness.enabled:
+            return self.terms.nominal
+        near = covered(self.judged.spans[self.judged.scores > -doubt], len(words))
+        if not doubt:
+            return near
+        acronym = np.array([sum(map(str.isupper, text)) > 1 for text in words.text])
+        symbol = self._capitals.marked & (words.column("LENGTH") <= 3)
+        defined = covered(self.abbreviations.uses, len(words))
+        return near | (acronym | symbol) & self.terms.content & ~defined
 
     def widen(self, matches: LabelledSpans) -> LabelledSpans:
         """Move each match to the phrase that it is part of. The result is in the same order."""
@@ -70,6 +98,20 @@ class Lexicon:
         """Add each name's margin to its score. A tagger is sure of any frequent weak label."""
         margins = np.append(self.names.scores, 0)[locate(self.names.spans, predictions.spans)]
         return replace(predictions, scores=predictions.scores + margins)
+
+    def _grow(self, matches: LabelledSpans) -> None:
+        """Judge the corpus's phrases by some seeds' matches."""
+        terms, space, capitals, settings = self.terms, self.space, self._capitals, self._settings
+        self._seeds = seeds = SeedTerms(terms, matches, self._n_labels)
+        self._proper = proper = capitals.expected(seeds.weights) & settings.likeness.capitals
+        self._allowed = ~proper | (capitals.rate[:, None] > 0.5)
+        likeness = Likeness.unknown(terms)
+        if settings.likeness.enabled:
+            likeness = judge_heads(terms, space, seeds, self._allowed, proper, settings)
+        self._phrases = Phrases(terms, space, seeds, likeness, capitals, proper)
+        self.judged = LabelledSpans.certain()
+        if settings.likeness.enabled:
+            self.judged = self._judge(self._candidates(likeness), space)
 
     def _candidates(self, likeness: Likeness) -> LabelledSpans:
         """The phrases around likely words, and then those around the others that are in reach."""
@@ -93,14 +135,3 @@ class Lexicon:
             scores = names.scores - penalties[terms.id_of(names.spans), names.labels]
             names = read_initials(replace(names, scores=scores), self._proper, terms)
         return names
-
-    def _find_doubtful(self, judged: LabelledSpans) -> Mask:
-        """Near misses, and short forms that are never defined, whose spelling tells nothing."""
-        words, doubt = self.terms.words, self._settings.likeness.doubt
-        near = covered(judged.spans[judged.scores > -doubt], len(words))
-        if not doubt:
-            return near
-        acronym = np.array([sum(map(str.isupper, text)) > 1 for text in words.text])
-        symbol = self._capitals.marked & (words.column("LENGTH") <= 3)
-        defined = covered(self.abbreviations.uses, len(words))
-        return near | (acronym | symbol) & self.terms.content & ~defined

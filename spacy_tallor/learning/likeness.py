@@ -78,7 +78,7 @@ def judge_heads(
     as_proper = _PROPN_BONUS * terms.tag_rate("propn")[heads] - _PROPER_PENALTY
     anchors = seeds.weights[heads].T @ vectors
     centres = anchors.copy()
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS if proper.any() else 1):
         cosines = np.where(allowed[heads], vectors @ unit(centres).T, -np.inf)
         labels = np.where(seeded >= 0, seeded, cosines.argmax(axis=1))
         squares = (centres**2).sum(axis=1)

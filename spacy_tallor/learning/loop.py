@@ -128,7 +128,7 @@ class Loop:
         return self._allow(self._lexicon.widen(self._index.vote(rules))).union().longest_first()
 
     def _allow(self, found: LabelledSpans) -> LabelledSpans:
-        return self._tagger.allow(self._words, found)
+        return self._tagger.allow(self._words, self._seeding.allow(found))
 
     def _select(self, state: State, rng: np.random.Generator) -> LabelledSpans:
         offered = self._apply(state.rules)
@@ -153,6 +153,7 @@ class Loop:
         if self._teacher:
             entities, doubtful = self._teacher.revise(self._spread(entities))
             entities = self._apply(self._seeding.given).union(entities).longest_first()
+        doubtful = doubtful & ~covered(self._seeding.negatives.spans, len(self._words))
         return Labels(self._words, self._allow(self._spread(entities)), doubtful, lexicon.terms)
 
     def _spread(self, entities: LabelledSpans) -> LabelledSpans:

@@ -9,7 +9,6 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..errors import InputError
-from ..pipeline.dep_trigger_ner import DepTriggerNER
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
 from ..words import Words
@@ -53,14 +52,20 @@ def new_pipeline(
     return nlp, tagger
 
 
-def check_triggers(tagger: EntityTagger, corpora: Sequence[Words], reporter: Reporter) -> None:
-    needs_parse = isinstance(tagger, DepTriggerNER) and tagger.triggers != "none"
-    if needs_parse and not any(words.has("DEP") for words in corpora):
-        tagger.triggers = "none"  # type: ignore[attr-defined]
-        reporter.warn(
-            "The text has no parse, so the tagger learns without triggers. For triggers, install "
-            "a spaCy pipeline for the language with `python -m spacy download`, or name a base."
-        )
+def check_triggers(
+    settings: Settings, component: Component, corpora: Sequence[Words], reporter: Reporter
+) -> Settings:
+    """Turn triggers off unless all the text has a parse."""
+    needs_parse = component == "dep_trigger_ner" and settings.triggers.kind != "none"
+    if not needs_parse or all(words.has("DEP") for words in corpora):
+        return settings
+    reporter.warn(
+        "Some text has no parse, so the tagger learns without triggers. For triggers, install a "
+        "spaCy pipeline for the language with `python -m spacy download`, or name a base."
+    )
+    return settings.model_copy(
+        update={"triggers": settings.triggers.model_copy(update={"kind": "none"})}
+    )
 
 
 def _configure(component: Component, settings: Settings) -> dict[str, Any]:

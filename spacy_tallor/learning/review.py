@@ -20,7 +20,7 @@ def gather_findings(run: Run, seeding: Seeding, feedback: Feedback) -> Findings:
         words=index.words,
         labels=index.labels,
         entities=state.predictions,
-        seeds=doubt_seeds(items(seeding.given), index, run.lexicon, feedback),
+        seeds=doubt_seeds(items(seeding.given), {r.id for r in seeding.anchors}, run.lexicon),
         rules=items(seeding.derived) + learned,
         questions=choose_questions(state.predictions, learned, seeding, run.lexicon),
         history=[iteration._asdict() for iteration in state.history],

@@ -14,7 +14,6 @@ from .head_training import Labels
 from .lexicon import Lexicon
 from .loop import Loop, State
 from .monitor import Monitor
-from .new_pipeline import check_triggers
 from .seeding import Seeding
 from .settings import Settings
 from .teacher import Teacher
@@ -74,7 +73,6 @@ def _set_up(
         return CachedEncoder(build_word_encoder(settings.encoder.name, layers), reporter)
 
     words, teacher = seeding.index.words, None
-    check_triggers(tagger, [words, gold.words] if gold else [words], reporter)
     encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
     probe = load_probe(settings, reporter)
     # With labelled sentences the tagger has an encoder of its own, and the lexicon keeps its own.
@@ -83,8 +81,10 @@ def _set_up(
     vectors = compared = second.encode_words(words) if gold else words.vectors
     if settings.selection.enabled and settings.selection.layers:
         compared = other_encoder(settings.selection.layers).encode_words(words)
-    matches = seeding.index.vote(seeding.rules)
-    lexicon = Lexicon(words, vectors, matches, len(tagger.labels), probe, settings)
+    matches = seeding.index.vote(seeding.anchors)
+    lexicon = Lexicon(
+        words, vectors, matches, len(tagger.labels), probe, settings, seeding.answers()
+    )
     del probe
     text = [words.text, words.lemma, words.pos, words.head, words.sentence, words.spaced]
     if gold:

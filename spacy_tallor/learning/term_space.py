@@ -13,6 +13,7 @@ _DIMENSIONS = 128
 _CONTEXT_WHITENING = 0.1
 _PROBE_WHITENING = 0.2
 _NEIGHBOUR_WEIGHT = 0.7
+_PROBE_SHARE = 0.7
 # Comparing with the commonest words alone keeps the time linear in the vocabulary.
 _MAX_REFERENCES = 20_000
 # In a tiny corpus, a full count of neighbours would be most of the words.
@@ -49,6 +50,7 @@ class TermSpace:
             means[present] += weights[present] @ _full_precision(vectors[block])
         self.words = project(vectors, means, _CONTEXT_WHITENING, _DIMENSIONS)
         self.context = unit(by_term @ self.words)
+        self._usual_context = self.context[heads].mean(axis=0)
         self.probed = None
         if probed is not None:
             self.probed = unit(project(probed, probed, _PROBE_WHITENING, _DIMENSIONS))
@@ -58,6 +60,15 @@ class TermSpace:
         places = rows, positions[terms.of_word[rows]]
         ones = np.ones(len(rows), np.float32)
         self.head_of_word = csr_array((ones, places), shape=(len(vectors), len(heads)))
+
+    def describe(self, spans: Ints, groups: Ints) -> Floats:
+        """Both views of each group of spans, as one vector of length 1."""
+        inside = averaging(spans, groups, len(self.words))
+        views = [unit(unit(inside @ self.words) - self._usual_context)]
+        if self.probed is not None:
+            probed = unit(inside @ self.head_of_word @ self.probed)
+            views.append(_PROBE_SHARE * unit(probed - self.probed.mean(axis=0)))
+        return unit(np.hstack(views))
 
     def judge(self, probe_weight: float, neighbours: int) -> Floats:
         """Join both views of the heads, each head averaged with its nearest ones."""

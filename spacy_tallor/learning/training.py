@@ -62,13 +62,13 @@ def train(
     settings = load_settings(str(parser.lang), config)
     names = sorted(label_names(records))
     gold = prepare(records, names, parser, settings, reporter)
+    settings = check_triggers(settings, component, [gold.words], reporter)
     with torch.random.fork_rng(devices=[]):
         nlp, tagger = new_pipeline(parser, names, component, settings, labelled=True)
         encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
         gold.words.vectors = encoder.encode_words(gold.words)
         reporter.info(f"Training on {len(gold.entities):,} entities in {len(gold.words):,} words.")
         rng = np.random.default_rng(settings.loop.seed)
-        check_triggers(tagger, [gold.words], reporter)
         fit_inputs(tagger, gold.words)
         fit(tagger, gold, settings.labelled, rng)
         if settings.fine_tuning.when != "never":

@@ -185,7 +185,6 @@ def test_a_saved_tagger_keeps_a_veto(texts, options, component, tmp_path):
     assert entities(nlp, SENTENCE.replace("oak", "ivy")) == [("ivy", "P")]
 
 
-@pytest.mark.xfail(strict=True, reason="The lexicon labels every mention of a seed's word.")
 @pytest.mark.parametrize("component", TAGGERS)
 def test_a_seed_vetoes_its_term_in_a_context(texts, options, component):
     verb, seeds = "We saw the men fox the dogs.", ['TokenString="fox" and not PreNgram="men" -> A']
