@@ -14,6 +14,7 @@ _NAME_CHARACTERS = 120
 _SPANS_FOR_EACH_EXAMPLE = 4
 _SPANS_COUNTED = 500
 _PASSAGES = 30
+_PAUSES = " ,;:."
 _PASSAGE_WORDS = 300
 _PASSAGE_CHARACTERS = 5000
 
@@ -70,8 +71,10 @@ def _passage(words: Words, entities: LabelledSpans, start: int) -> dict[str, Any
 
 def _in_context(span: Span, reach: int) -> tuple[str, str, str]:
     doc, first, last = span.doc, max(0, span.start - reach), span.end + reach
-    before = "…" * (first > 0) + doc[first : span.start].text_with_ws
-    after = span[-1].whitespace_ + doc[span.end : last].text + "…" * (last < len(doc))
+    before = doc[first : span.start].text_with_ws
+    after = span[-1].whitespace_ + doc[span.end : last].text
+    before = "…" + before.lstrip(_PAUSES) if first else before
+    after = after.rstrip(_PAUSES) + "…" if last < len(doc) else after
     room = reach * _CHARACTERS_PER_TOKEN
     return _clip(before[::-1], room)[::-1], _clip(span.text, _NAME_CHARACTERS), _clip(after, room)
 

@@ -53,7 +53,7 @@ def test_seeds_curves_and_scores_are_shown(open_report):
     report.show("run")
     assert "It reached the limit." in report.page.inner_text("#view")
     assert report.texts("figure h2 span") == ["50.0", "80%", "6", "5", "6"]
-    assert report.page.locator("circle").count() == 9
+    assert report.page.locator("circle").count() == 8
     report.show("scores")
     assert report.texts("td")[:6] == ["Drug", "50.0", "25.0", "33.3", "2", "4"]
     assert report.texts(".errors td") == ["codeine (Drug)", "3"]

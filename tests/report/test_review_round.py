@@ -7,7 +7,7 @@ from tiny_project import run_command, tiny_project
 
 COMMAND = "tallor bootstrap corpus.txt --seeds seeds.csv --base blank:en --output out"
 TEXTS = [
-    f"We saw the {animal} run under the {plant} today."
+    f"We saw the {animal} in the {plant}."
     for animal in ("fox", "owl", "shadow", "ivy")
     for plant in ("oak", "willow", "hazel")
 ]

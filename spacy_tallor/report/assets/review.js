@@ -25,7 +25,8 @@ function reviewView() {
     const other = (label, i) =>
       label !== question.label &&
       tinted(choice(question, label, [label, i < 9 && key(i + 1)], choose), label);
-    return report.labels.length > 1 && [note("or relabel as"), report.labels.map(other)];
+    return report.labels.length > 1 &&
+      el("div", { class: "relabel" }, note("or relabel as"), report.labels.map(other));
   }
 
   function ask(question) {

@@ -6,7 +6,7 @@ function chart({ title, about, value, format, isShare }) {
   const series = report.history
     .map((past) => [past.number, value(past)])
     .filter(([, y]) => y !== undefined);
-  const [[first], [last, latest]] = [series[0], series.at(-1)];
+  const [first, last] = [report.history[0].number, report.history.at(-1).number];
   const highest = Math.max(2, ...series.map(([, y]) => y));
   const unit = 2 * 10 ** Math.max(0, Math.floor(Math.log10(highest)) - 1);
   const top = isShare ? 1 : Math.ceil(highest / unit) * unit;
@@ -23,7 +23,7 @@ function chart({ title, about, value, format, isShare }) {
     i % step === 0 && svg("text", { x: x(at), y: PLOT.bottom + 16, "text-anchor": "middle" }, at),
   ];
   return el("figure", { class: "card" },
-    el("h2", {}, title, el("span", {}, format(latest))),
+    el("h2", {}, title, el("span", {}, format(series.at(-1)[1]))),
     note(about),
     svg("svg", { viewBox: "0 0 320 150", role: "img", "aria-label": `${title} by iteration` },
       [0, top / 2, top].map(level),
@@ -34,11 +34,13 @@ function chart({ title, about, value, format, isShare }) {
 function runView() {
   const count = (title, about, name) => ({ title, about, value: (past) => past[name], format: number });
   const share = (title, about, value, format) => ({ title, about, value, format, isShare: true });
+  // The first iteration has none before it to agree with.
+  const agreement = (past) => (past.number > 1 ? past.agreement : undefined);
   const measures = [
-    share("Dev F1", "Measured on your gold labels", (past) => report.devCurve[past.number], points),
-    share("Agreement", "With the iteration before; not accuracy", (past) => past.agreement, percent),
-    count("Entities", "Found in the corpus by the tagger", "entities"),
-    count("Weak labels", "The names that it was trained on", "labelled"),
+    share("Dev F1", "On your gold labels", (past) => report.devCurve[past.number], points),
+    share("Agreement", "With the iteration before", agreement, percent),
+    count("Entities", "Found in the corpus", "entities"),
+    count("Weak labels", "The names trained on", "labelled"),
     count("Rules", "With the seeds", "rules"),
   ].filter(({ value }) => report.history.some((past) => value(past) !== undefined));
   const row = (past) => [
