@@ -14,14 +14,14 @@ from .few_labels import NER, SHARES, VARIANTS, measure_shares, measure_variants
 from .review import measure_review
 from .robustness import measure_robustness
 from .runs import Bench
-from .speed import measure_speed
+from .speed import measure_speed, measure_training_speed
 
 Study = StrEnum(
     "Study",
     "accuracy robustness additions encoders paper baseline speed plot labels unlabelled variants "
-    "review",
+    "review training",
 )
-FEW_LABELS = (Study.labels, Study.unlabelled, Study.variants)
+FEW_LABELS = (Study.labels, Study.unlabelled, Study.variants, Study.training)
 USUAL_CORPORA = {
     **{study: ["bc5cdr", "conll2003"] for study in FEW_LABELS},
     Study.review: ["bc5cdr", "conll2003", "food"],
@@ -63,6 +63,8 @@ def main(
                     measure_speed(bench)
                 case Study.labels | Study.unlabelled:
                     measure_shares(bench, row or SHARES, repeats, unlabelled=study != Study.labels)
+                case Study.training:
+                    measure_training_speed(bench)
                 case Study.review:
                     measure_review(bench, repeats)
                 case Study.variants:

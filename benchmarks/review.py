@@ -15,7 +15,7 @@ from spacy_tallor.words import Words
 
 from .runs import Bench, print_row
 
-_QUESTIONS = 50
+QUESTIONS = 50
 _MAX_WIDTH = 8
 
 
@@ -61,7 +61,7 @@ def measure_review(bench: Bench, repeats: int) -> None:
         config = {"loop": {"seed": seed}}
         before = bench.run(config)
         every = before.result.questions
-        draws = every[:_QUESTIONS], random.Random(seed).sample(every, _QUESTIONS)
+        draws = every[:QUESTIONS], random.Random(seed).sample(every, QUESTIONS)
         answers = [oracle.answer(questions) for questions in draws]
         runs = [before, *(bench.run(config, feedback=feedback) for feedback in answers)]
         rows.append([100 * run.counts.f1 for run in runs])

@@ -14,9 +14,13 @@ from spacy.training import Example
 from transformers import AutoModel, AutoTokenizer
 
 import spacy_tallor
+from spacy_tallor import read_seeds
+from spacy_tallor.corpus.feedback import write_feedback
 from spacy_tallor.learning.settings import load_settings
 
+from .review import QUESTIONS, Oracle
 from .runs import Bench, print_row
+from .samples import sample, split_sentences
 
 _REFERENCE = "google-bert/bert-base-uncased"
 _TIMED_DOCUMENTS = 40
@@ -28,25 +32,45 @@ def measure_speed(bench: Bench) -> None:
     print_row("Reference pass", reference, 1, "")
     with TemporaryDirectory() as scratch:
         seeds, output = Path(scratch, "seeds.tsv"), Path(scratch, "output")
-        train, test = bench.corpus.path("train"), bench.corpus.path("test")
+        train, lang = bench.corpus.path("train"), ("--lang", bench.corpus.lang)
 
         def tallor(name: str, *arguments: object) -> None:
             seconds, gigabytes = _run_command(arguments, cache=Path(scratch, "cache"))
             print_row(name, seconds, f"{seconds / reference:.2f}", gigabytes)
 
         rows = (bench.corpus.folder / "seeds.tsv").read_text(encoding="utf-8").splitlines()
-        learn = ["bootstrap", train, "--seeds", seeds, "--output", output]
+        learn = ["bootstrap", train, "--seeds", seeds, "--output", output, *lang]
         seeds.write_text("\n".join(rows[:-1]), encoding="utf-8")
-        tallor("`tallor bootstrap`, empty cache", *learn, "--lang", bench.corpus.lang)
+        tallor("`tallor bootstrap`, empty cache", *learn)
         seeds.write_text("\n".join(rows), encoding="utf-8")
-        tallor("`tallor bootstrap`, one seed added", *learn, "--lang", bench.corpus.lang)
-        tallor("`tallor evaluate` on test", "evaluate", output, test)
-        Path(scratch, "one.txt").write_text(bench.gold[0].text, encoding="utf-8")
-        tagged = Path(scratch, "one.jsonl")
-        tallor(
-            "`tallor tag`, one document", "tag", output, f"{scratch}/one.txt", "--output", tagged
-        )
-        _time_tagging(bench, spacy.load(output / "pipeline"))
+        feedback = Path(scratch, "feedback.tsv")
+        learned = read_seeds(output / "rules.jsonl")[len(rows) :][:QUESTIONS]
+        write_feedback(feedback, Oracle(bench.train, bench).answer(learned))
+        tallor("`tallor bootstrap`, one more seed and feedback", *learn, "--feedback", feedback)
+        more = Path(scratch, "more.tsv")
+        tallor("`tallor suggest`", "suggest", train, "--seeds", seeds, "--output", more, *lang)
+        one, tagged = Path(scratch, "one.txt"), Path(scratch, "one.jsonl")
+        one.write_text(bench.gold[0].text, encoding="utf-8")
+        tallor("`tallor tag`, one document", "tag", output, one, "--output", tagged)
+        tallor("`tallor explain`, one document", "explain", output, bench.gold[0].text)
+        few = Path(scratch, "few")
+        labelled = ["train", _write_sample(bench, scratch), "--output", few, *lang]
+        tallor("`tallor train` on 5%", *labelled)
+        tallor("`tallor train --unlabelled`, after bootstrap", *labelled, "--unlabelled", train)
+        _time_tagging(bench, [spacy.load(folder / "pipeline") for folder in (output, few)])
+
+
+def measure_training_speed(bench: Bench) -> None:
+    with TemporaryDirectory() as scratch:
+        arguments = "train", _write_sample(bench, scratch), "--output", Path(scratch, "few")
+        print_row("Job", "Seconds", "Peak GB")
+        print_row("`tallor train` on 5%", *_run_command(arguments, Path(scratch, "cache")))
+
+
+def _write_sample(bench: Bench, folder: str) -> Path:
+    path = Path(folder, "sample.spacy")
+    spacy_tallor.convert(sample(split_sentences(bench.train, bench.base), 5, seed=0), path)
+    return path
 
 
 def _run_command(arguments: tuple[object, ...], cache: Path) -> tuple[float, float]:
@@ -74,12 +98,14 @@ def _reference_pass(bench: Bench) -> float:
     return time.perf_counter() - start
 
 
-def _time_tagging(bench: Bench, nlp: spacy.Language) -> None:
+def _time_tagging(bench: Bench, ours: list[spacy.Language]) -> None:
+    nlp = ours[0]
     texts = [record.text for record in bench.gold[-_TIMED_DOCUMENTS:]]
     sentence = " ".join(texts[0].split()[:20])
     n_words = sum(len(nlp.make_doc(text)) for text in texts)
     small = spacy.load("en_core_web_sm", enable=["ner"])
-    pipelines = {"span_tagger": nlp, "transformer + ner": _peer(bench, texts), "Small ner": small}
+    pipelines = {pipeline.pipe_names[0]: pipeline for pipeline in ours}
+    pipelines |= {"transformer + ner": _peer(bench, texts), "Small ner": small}
     print_row("Pipeline", "Words/s in nlp.pipe", "ms for nlp(20 words)")
     for name, pipeline in pipelines.items():
         pipeline(sentence)

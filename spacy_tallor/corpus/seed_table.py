@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..errors import InputError, located
 from ..rules import Rule
+from .formulas import unescape_formula
 from .term_files import LABEL_HEADERS, TERM_HEADERS, Row, column_names, unnamed_column
 
 _MIN_TERMS_IN_UNEVEN_COLUMNS = 3
@@ -22,7 +23,7 @@ def read_table(rows: list[Row]) -> Iterator[Rule]:
                     f"The spreadsheet holds {garbled[0]}, which may not be what was typed. "
                     "Format the cell as text, and type it again."
                 )
-            yield Rule.for_term(term, label)
+            yield Rule.for_term(unescape_formula(term), unescape_formula(label))
 
 
 def header_columns(cells: list[str]) -> tuple[int, int] | None:

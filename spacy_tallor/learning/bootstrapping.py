@@ -1,6 +1,6 @@
 """From unlabelled text and seeds, or labelled sentences, to a tagger and rules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,6 @@ from spacy.language import Language
 
 from ..corpus import Corpus, Seeds, read_corpus, read_labelled, read_seeds
 from ..corpus.feedback import Feedback, read_feedback, write_feedback
-from ..errors import InputError
 from ..metrics import Scores
 from ..progress import Reporter
 from ..report import write_report
@@ -25,7 +24,7 @@ from .parsing import choose_base, parse_corpus, tokenize_corpus
 from .review import gather_findings
 from .rule_learning import RuleIndex
 from .run import run_loop
-from .seed_checks import check_conflicts, check_spellings
+from .seed_checks import check_conflicts, choose_labels
 from .seed_doubts import ABSENT
 from .seeding import apply_feedback, sow
 from .settings import Config, load_settings
@@ -97,10 +96,7 @@ def bootstrap(
         check_output(folder)
     decisions = _gather_feedback(feedback, folder, reporter)
     taught = label_names(examples)
-    names = sorted(taught | {rule.label for rule in apply_feedback(rules, decisions).accepted})
-    if not names:
-        raise InputError("There is nothing to start from. Give seeds or labelled sentences.")
-    check_spellings(names, taught)
+    names = choose_labels(apply_feedback(rules, decisions), taught, reporter)
     parser = choose_base(base, lang)
     settings = load_settings(str(parser.lang), config)
     docs = tokenize_corpus(records, parser, settings.loop.max_words)
@@ -121,11 +117,12 @@ def bootstrap(
         if seed.warning not in (None, ABSENT):
             reporter.warn(f"Check the seed {seed.rule}. {seed.warning}")
     if folder:
-        files: Writers = {
+        files: dict[str, Callable[[Path], object]] = {
             RULES: lambda path: write_rules(path, run.state.rules),
             REPORT: lambda path: write_report(path, findings),
-            **({FEEDBACK: lambda path: write_feedback(path, decisions)} if decisions else {}),
         }
+        if decisions or (folder / FEEDBACK).exists():
+            files[FEEDBACK] = lambda path: write_feedback(path, decisions)
         save(folder, nlp, files, reporter)
     run.checkpoint.discard()
     questions = [question.item.rule for question in findings.questions]

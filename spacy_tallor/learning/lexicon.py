@@ -58,7 +58,7 @@ class Lexicon:
         heads = np.array([*terms.vocabulary, *extra], dtype=np.int64)
         spellings = list(terms.vocabulary.values()), [terms.spell(term) for term in extra]
         self.space = TermSpace(terms, vectors, heads, probe(*spellings) if probe else None)
-        self._grow(matches)
+        self.judged = self._grow(matches)
         # A term that the seeds did not find is an exception, and would drag their centre away.
         typical = [
             LabelledSpans.certain(spans, np.full(len(spans), label))
@@ -66,7 +66,7 @@ class Lexicon:
             if np.mean(self.names.labels_of(spans) == label) > _TYPICAL_SHARE
         ]
         if typical:
-            self._grow(matches.union(*typical))
+            self.judged = self._grow(matches.union(*typical))
         if answers and len(self.judged):
             _, names = np.unique(terms.id_of(self.judged.spans), return_inverse=True)
             described = self.space.describe(self.judged.spans, names)
@@ -99,7 +99,7 @@ class Lexicon:
         margins = np.append(self.names.scores, 0)[locate(self.names.spans, predictions.spans)]
         return replace(predictions, scores=predictions.scores + margins)
 
-    def _grow(self, matches: LabelledSpans) -> None:
+    def _grow(self, matches: LabelledSpans) -> LabelledSpans:
         """Judge the corpus's phrases by some seeds' matches."""
         terms, space, capitals, settings = self.terms, self.space, self._capitals, self._settings
         self._seeds = seeds = SeedTerms(terms, matches, self._n_labels)
@@ -109,9 +109,9 @@ class Lexicon:
         if settings.likeness.enabled:
             likeness = judge_heads(terms, space, seeds, self._allowed, proper, settings)
         self._phrases = Phrases(terms, space, seeds, likeness, capitals, proper)
-        self.judged = LabelledSpans.certain()
-        if settings.likeness.enabled:
-            self.judged = self._judge(self._candidates(likeness), space)
+        if not settings.likeness.enabled:
+            return LabelledSpans.certain()
+        return self._judge(self._candidates(likeness), space)
 
     def _candidates(self, likeness: Likeness) -> LabelledSpans:
         """The phrases around likely words, and then those around the others that are in reach."""

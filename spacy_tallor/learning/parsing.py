@@ -113,6 +113,8 @@ def parse_corpus(docs: Sequence[Doc], base: Language, reporter: Reporter) -> lis
 
 def _model_bytes(base: Language, skipped: list[str]) -> bytes:
     content = base.to_bytes(exclude=["vocab", "meta.json", *skipped])
+    if base.vocab.vectors.size:
+        content += base.vocab.vectors.to_bytes(exclude=["strings"])
     models = (pipe.model for _, pipe in base.pipeline if hasattr(pipe, "model"))
     for layer in (layer for model in models if isinstance(model, Model) for layer in model.walk()):
         # A loaded transformer is named after a temporary file, which differs in every run.

@@ -14,6 +14,8 @@ from .lexicon import Lexicon
 from .seeding import Seeding
 
 _MAX_QUESTIONS = 300
+_MAX_CANDIDATES = 1000
+_OVERLAP_POWER = 4
 # A name that fills one document says less about new text than one that is in many.
 _DOCUMENT_WEIGHT = 0.3
 # The chance that a learned rule is wrong where the lexicon does not bear it out.
@@ -27,13 +29,25 @@ def choose_questions(
     ranked = [*_about_terms(entities, seeding, lexicon), *_about_rules(learned, seeding, lexicon)]
     ranked.sort(key=lambda pair: -pair[0])
     settled = seeding.index.vote(seeding.given)
-    seen, questions = {rule.id for rule in seeding.given + seeding.rejected}, []
+    seen, open_ones = {rule.id for rule in [*seeding.as_typed.values(), *seeding.rejected]}, []
     for stake, item, tagged in ranked:
         if item.rule.id not in seen and (settled.labels_of(item.spans) < 0).any():
             seen.add(item.rule.id)
-            questions.append(Question(item, max(round(stake), 1), tagged))
-            if len(questions) == _MAX_QUESTIONS:
+            open_ones.append((stake, item, tagged))
+            if len(open_ones) == _MAX_CANDIDATES:
                 break
+    if not open_ones:
+        return []
+    # One weekday's answer tells for the others, so their stakes fall once it has been asked.
+    stakes = np.array([stake for stake, _, _ in open_ones])
+    vectors = lexicon.space.describe_each([item.spans for _, item, _ in open_ones])
+    questions = []
+    for _ in range(min(len(open_ones), _MAX_QUESTIONS)):
+        best = int(stakes.argmax())
+        _, item, tagged = open_ones[best]
+        questions.append(Question(item, max(round(stakes[best]), 1), tagged))
+        stakes *= 1 - (vectors @ vectors[best]).clip(0, 0.99) ** _OVERLAP_POWER
+        stakes[best] = -np.inf
     return questions
 
 

@@ -15,12 +15,15 @@ def gather_findings(run: Run, seeding: Seeding, feedback: Feedback) -> Findings:
     def items(rules: list[Rule]) -> list[Item]:
         return list(map(Item, rules, index.match([rule.condition for rule in rules])))
 
+    # Feedback on a seed must name it as the seeds file does.
+    seeds = [Item(seeding.as_typed[item.rule], item.spans) for item in items(seeding.given)]
+    anchors = {seeding.as_typed.get(rule, rule).id for rule in seeding.anchors}
     learned = items(state.rules[len(seeding.rules) :])
     return Findings(
         words=index.words,
         labels=index.labels,
         entities=state.predictions,
-        seeds=doubt_seeds(items(seeding.given), {r.id for r in seeding.anchors}, run.lexicon),
+        seeds=doubt_seeds(seeds, anchors, run.lexicon),
         rules=items(seeding.derived) + learned,
         questions=choose_questions(state.predictions, learned, seeding, run.lexicon),
         history=[iteration._asdict() for iteration in state.history],

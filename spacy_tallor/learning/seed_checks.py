@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from ..corpus.feedback import Feedback
 from ..errors import InputError
 from ..progress import Reporter
 from ..rules import Condition, Rule
@@ -11,6 +12,7 @@ from ..rules.conditions import TOKEN_STRING, predicates
 from ..words import Words
 from .rule_learning import RuleIndex
 
+_NEAR_LABEL = 0.85
 _MAX_NAMED = 10
 _MAX_COMPARED = 20_000
 
@@ -24,12 +26,25 @@ def check_conflicts(seeds: Sequence[Rule]) -> None:
             )
 
 
-def check_spellings(labels: Sequence[str], taught: set[str]) -> None:
-    """A label of the seeds that is nearly one of the labelled sentences would become a rival."""
+def choose_labels(decided: Feedback, taught: set[str], reporter: Reporter) -> list[str]:
+    """The labels of the labelled sentences, and of the seeds that feedback has left."""
+    seeded = {rule.label for rule in decided.accepted}
+    labels = sorted(taught | seeded)
+    if not labels:
+        raise InputError("There is nothing to start from. Give seeds or labelled sentences.")
     spellings = {label.casefold(): label for label in taught}
-    for label in set(labels) - taught:
+    for label in sorted(seeded - taught):
         if other := spellings.get(label.casefold()):
             raise InputError(f"The seeds have {label} and the labelled text has {other}. Use one.")
+    spellings = {label.casefold(): label for label in labels}
+    for label in sorted({rule.label for rule in decided.rejected}.difference(labels)):
+        for near in get_close_matches(label.casefold(), spellings, 1, _NEAR_LABEL):
+            raise InputError(
+                f"The feedback rejects something as {label}, which is not a label. Write "
+                f"{spellings[near]}, or remove those rows."
+            )
+        reporter.warn(f"The feedback names {label}, which has no seed left and is not tagged.")
+    return labels
 
 
 def check_occurrence(

@@ -15,7 +15,7 @@ _MIN_PEERS = 3
 # By how much a seed's cosine with another label must pass that with its own.
 _RIVAL_LEAD = 0.15
 # The share of its label's median cosine that a seed must reach.
-_LEAST_FIT = 0.4
+_LEAST_FIT = 0.1
 
 
 def doubt_seeds(seeds: Sequence[Item], judged: set[str], lexicon: Lexicon) -> list[Item]:
@@ -26,8 +26,7 @@ def doubt_seeds(seeds: Sequence[Item], judged: set[str], lexicon: Lexicon) -> li
     warnings = {seed.rule.id: ABSENT for seed in seeds if not len(seed.spans)}
     present = [seed for seed in seeds if len(seed.spans) and seed.rule.id in judged]
     if present:
-        groups = np.repeat(np.arange(len(present)), [len(seed.spans) for seed in present])
-        vectors = lexicon.space.describe(np.concatenate([s.spans for s in present]), groups)
+        vectors = lexicon.space.describe_each([seed.spans for seed in present])
         names, labels = np.unique([seed.rule.label for seed in present], return_inverse=True)
         sums = np.eye(len(names))[labels].T @ vectors
         own = (vectors * unit(sums[labels] - vectors)).sum(axis=1)
@@ -37,7 +36,7 @@ def doubt_seeds(seeds: Sequence[Item], judged: set[str], lexicon: Lexicon) -> li
                 continue
             for row in rows[own[rows] < _LEAST_FIT * np.median(own[rows])]:
                 warnings[present[row].rule.id] = f"It is unlike the other seeds of {name}."
-            for row in rows[rivals[rows].max(axis=1) > own[rows] + _RIVAL_LEAD]:
+            for row in rows[rivals[rows].max(axis=1) > own[rows].clip(min=0) + _RIVAL_LEAD]:
                 rival = names[rivals[row].argmax()]
                 warnings[present[row].rule.id] = f"It looks more like {rival} than {name}."
     return [replace(seed, warning=warnings.get(seed.rule.id)) for seed in seeds]

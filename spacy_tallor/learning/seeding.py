@@ -31,6 +31,7 @@ class Seeding:
     given (list[Rule]): The seeds and the accepted items, which are always believed.
     derived (list[Rule]): Names from the labelled sentences, which a teacher may overrule.
     anchors (list[Rule]): Those of both that define the labels for the lexicon.
+    as_typed (dict[Rule, Rule]): Each given rule as it was before a singular was added to it.
     """
 
     index: RuleIndex
@@ -38,6 +39,7 @@ class Seeding:
     derived: list[Rule]
     anchors: list[Rule]
     rejected: list[Rule]
+    as_typed: dict[Rule, Rule]
 
     @property
     def rules(self) -> list[Rule]:
@@ -98,9 +100,7 @@ class Seeding:
 
 def apply_feedback(seeds: Sequence[Rule], feedback: Feedback) -> Feedback:
     """The seeds, as the first round of feedback, with the later rounds on top."""
-    # The report shows a seed in the plural as that term or its singular.
-    parts = [Rule(term, rule.label) for rule in feedback.rejected for term in _terms(rule)]
-    return read_feedback(Feedback(tuple(seeds), ()), Feedback((), tuple(parts)), feedback)
+    return read_feedback(Feedback(tuple(seeds), ()), feedback)
 
 
 def sow(
@@ -120,7 +120,8 @@ def sow(
 
     decided = apply_feedback(seeds, feedback)
     forms = dict(zip(decided.accepted, matchable(decided.accepted), strict=True))
-    given = list(dict.fromkeys(forms.values()))
+    as_typed = {form: rule for rule, form in forms.items()}
+    given = list(as_typed)
     rejected = [rule for rule in decided.rejected if rule.label in index.labels]
     settled = {rule.condition for rule in decided.accepted}
     derived = [rule for rule in derived if rule.condition not in settled and rule not in rejected]
@@ -132,7 +133,7 @@ def sow(
     for label in sorted(unanchored):
         own = [rule for rule in given if rule.label == label]
         anchors += [rule for rule in own if _terms(rule) and len(index.vote([rule]))] or own
-    return Seeding(index, given, derived, anchors, matchable(rejected))
+    return Seeding(index, given, derived, anchors, matchable(rejected), as_typed)
 
 
 def _conjuncts(rule: Rule) -> Sequence[Condition]:

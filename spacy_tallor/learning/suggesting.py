@@ -109,8 +109,7 @@ def _choose(label: int, count: int, seeding: Seeding, lexicon: Lexicon) -> Itera
     if not groups:
         return
     sizes = np.array(list(map(len, groups)))
-    owners = np.repeat(np.arange(len(groups)), sizes)
-    vectors = lexicon.space.describe(judged.spans[np.concatenate(groups)], owners)
+    vectors = lexicon.space.describe_each([judged.spans[rows] for rows in groups])
     margins = np.array([judged.scores[rows].mean() for rows in groups])
     merits = margins.clip(max=_ENOUGH_MARGIN) + _FREQUENCY_WEIGHT * np.log(sizes)
     nearest = np.zeros(len(groups))

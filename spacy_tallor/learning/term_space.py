@@ -1,6 +1,6 @@
 """Vectors in which terms of one kind lie close together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -69,6 +69,10 @@ class TermSpace:
             probed = unit(inside @ self.head_of_word @ self.probed)
             views.append(_PROBE_SHARE * unit(probed - self.probed.mean(axis=0)))
         return unit(np.hstack(views))
+
+    def describe_each(self, groups: Sequence[Ints]) -> Floats:
+        owners = np.repeat(np.arange(len(groups)), [len(spans) for spans in groups])
+        return self.describe(np.concatenate(groups), owners)
 
     def judge(self, probe_weight: float, neighbours: int) -> Floats:
         """Join both views of the heads, each head averaged with its nearest ones."""

@@ -97,7 +97,6 @@ def test_the_command_adds_rounds_up_in_its_output(texts, seeds, config, tmp_path
     assert not list(tmp_path.glob("out/*kept*"))
 
 
-@pytest.mark.xfail(strict=True, reason="Empty feedback does not replace the earlier file.")
 def test_clearing_the_last_decision_leaves_none_in_the_output(learn, tmp_path):
     learn(feedback=Feedback(rejected=(term("fox", "ANIMAL"),)), output=tmp_path / "out")
     (tmp_path / "clear.tsv").write_text(f"{HEADER}clear\tANIMAL\tfox\n")
@@ -106,7 +105,6 @@ def test_clearing_the_last_decision_leaves_none_in_the_output(learn, tmp_path):
     assert not read_feedback(*tmp_path.glob("out/feedback.tsv"))
 
 
-@pytest.mark.xfail(strict=True, reason="The report gets the term together with its singular.")
 def test_the_report_offers_a_plural_as_the_term_that_was_accepted(learn, tmp_path):
     learn(base="en_core_web_sm", feedback=Feedback((term("hares", "ANIMAL"),)), output=tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
