@@ -22,6 +22,7 @@ ADDITIONS = {
     "No selection": {"selection": {"enabled": False}},
     "No learned rules": {"rules": {"count": 0, "growth": 0}},
     "Fine-tuned at the end": {"fine_tuning": {"when": "end"}},
+    "dep_trigger_ner": {},
 }
 
 ENCODERS = {
@@ -58,7 +59,8 @@ PAPER_ROWS = {
 def measure_additions(bench: Bench, rows: list[str]) -> None:
     print_row("Settings", "P", "R", "F1")
     for name in rows:
-        print_row(name, bench.run(ADDITIONS[name]).counts)
+        component = name if name == "dep_trigger_ner" else "span_tagger"
+        print_row(name, bench.run(ADDITIONS[name], component=component).counts)
 
 
 def measure_encoders(bench: Bench) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..abbreviations import find_abbreviations
+from ..errors import InputError
 from ..spans import LabelledSpans, count_in, covered, locate, unpack
 from ..words import Mask, Words
 from .capitals import Capitals
@@ -56,6 +57,8 @@ class Lexicon:
         self._capitals = Capitals(terms)
         extra = [t for t in np.unique(terms.id_of(seeded)) if t not in terms.vocabulary]
         heads = np.array([*terms.vocabulary, *extra], dtype=np.int64)
+        if not len(heads):
+            raise InputError("The unlabelled text has no noun or name to learn from. Give more.")
         spellings = list(terms.vocabulary.values()), [terms.spell(term) for term in extra]
         self.space = TermSpace(terms, vectors, heads, probe(*spellings) if probe else None)
         self.judged = self._grow(matches)

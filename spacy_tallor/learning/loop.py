@@ -20,8 +20,11 @@ from .lexicon import Lexicon
 from .rule_learning import learn_rules
 from .seeding import Seeding
 from .selection import select
-from .settings import Settings
+from .settings import Schedule, Settings
 from .teacher import Teacher
+
+# A corpus has a label amply if it has this many times the gold's entities.
+_AMPLE = 2
 
 
 class Iteration(NamedTuple):
@@ -169,12 +172,19 @@ class Loop:
         if fresh or settings.tagger.restart or not tuning:
             if self._teacher:
                 fit(self._tagger, labels, settings.labelled.on_corpus(), rng)
-                fit(self._tagger, self._gold(), settings.labelled.after_corpus(), rng)
+                gold = self._gold()
+                fit(self._tagger, gold, self._last_schedule(labels, gold), rng)
             else:
                 fit(self._tagger, labels, settings.tagger, rng)
         if tuning:
             self._fine_tune(labels, rng)
             self._encode_again()
+
+    def _last_schedule(self, weak: Labels, gold: Labels) -> Schedule:
+        """A corpus with little of some label has not passed on what the gold teaches."""
+        size, schedule = len(self._tagger.labels), self._settings.labelled
+        found, given = (np.bincount(x.entities.labels, minlength=size) for x in (weak, gold))
+        return schedule if (found < _AMPLE * given).any() else schedule.after_corpus()
 
     def _gold(self) -> Labels:
         """The labelled sentences, which say nothing of a label that only seeds have."""

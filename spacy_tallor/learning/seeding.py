@@ -133,7 +133,9 @@ def sow(
     for label in sorted(unanchored):
         own = [rule for rule in given if rule.label == label]
         anchors += [rule for rule in own if _terms(rule) and len(index.vote([rule]))] or own
-    return Seeding(index, given, derived, anchors, matchable(rejected), as_typed)
+    rejected = matchable(rejected)
+    index.match([rule.condition for rule in rejected])  # In one pass, and not one for each.
+    return Seeding(index, given, derived, anchors, rejected, as_typed)
 
 
 def _conjuncts(rule: Rule) -> Sequence[Condition]:

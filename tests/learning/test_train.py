@@ -250,3 +250,12 @@ def test_bad_input_gets_one_message(tallor, arguments, message):
     code, log = tallor(f"train {arguments} --output out")
     assert (code, log.count("Error: "), message in log) == (1, 1, True), log
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("component", TAGGERS)
+def test_unlabelled_text_that_lacks_a_label_does_not_lose_it(texts, options, component):
+    labelled = [Record("Ana saw a stoat.", (Mention(0, 3, "PER"), Mention(10, 15, "ANIMAL")))]
+    nlp = train(labelled, unlabelled=texts[:10], **options(component=component))
+    assert {*entities(nlp, labelled[0].text)} >= {("Ana", "PER"), ("stoat", "ANIMAL")}
+    with pytest.raises(InputError, match="no noun or name"):
+        train(labelled, unlabelled=["the"], **options(component=component))
