@@ -1,11 +1,15 @@
 """Fixtures that keep the tests offline and away from the user's cache."""
 
+import os
 import re
 import string
 from collections import Counter
 from pathlib import Path
 
 import pytest
+
+# Each worker has one core, and torch's threads would wait for each other there.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 CORPUS = Path(__file__).parent.parent / "assets" / "sample" / "corpus.txt"
 
