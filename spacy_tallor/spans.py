@@ -135,6 +135,10 @@ class LabelledSpans:
         """The label that this sorted set gives each span, or -1."""
         return np.append(self.labels, -1)[locate(self.spans, spans)]
 
+    def scores_of(self, spans: Ints) -> Floats:
+        """The score that this sorted set gives each span, or 0."""
+        return np.append(self.scores, 0)[locate(self.spans, spans)]
+
     def surest_first(self) -> "LabelledSpans":
         """Settle overlaps by score, then by position."""
         return self[drop_overlaps(self.spans, self.scores)]

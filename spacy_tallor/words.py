@@ -121,10 +121,14 @@ class Words:
         return np.cumsum(self._token_column("SENT_START") == 1)[self.flat_token] + self.doc
 
     @cached_property
+    def after_stop(self) -> Mask:
+        """Whether each word follows a sign that ends a sentence."""
+        return np.array([False] + [text in SENTENCE_ENDS for text in self.text])[:-1]
+
+    @cached_property
     def opens_sentence(self) -> Mask:
         """Whether each word may owe a capital to its place: first in a line or sentence."""
-        after_stop = np.array([False] + [text in SENTENCE_ENDS for text in self.text])[:-1]
-        return self.opens_line | after_stop | (np.diff(self.sentence, prepend=-1) > 0)
+        return self.opens_line | self.after_stop | (np.diff(self.sentence, prepend=-1) > 0)
 
     def spell(self, forms: Sequence[str], start: int, end: int) -> str:
         """Join one of the string columns over a span, with gaps where the text has them."""

@@ -14,13 +14,12 @@ from ..metrics import Scores
 from ..progress import Reporter
 from ..report import write_report
 from ..rules import Rule, write_rules
-from ..words import Words
 from .labelled import label_names, prepare, seeds_from
 from .loop import Iteration
 from .monitor import Monitor
 from .new_pipeline import Component, check_triggers, new_pipeline
 from .output import FEEDBACK, REPORT, RULES, Writers, check_output, write_output
-from .parsing import choose_base, parse_corpus, tokenize_corpus
+from .parsing import choose_base, parse_records
 from .review import gather_findings
 from .rule_learning import RuleIndex
 from .run import run_loop
@@ -99,8 +98,7 @@ def bootstrap(
     names = choose_labels(apply_feedback(rules, decisions), taught, reporter)
     parser = choose_base(base, lang)
     settings = load_settings(str(parser.lang), config)
-    docs = tokenize_corpus(records, parser, settings.loop.max_words)
-    words = Words(parse_corpus(docs, parser, reporter))
+    words = parse_records(records, parser, settings.loop.max_words, reporter)
     gold = prepare(examples, names, parser, settings, reporter) if examples else None
     index = RuleIndex(words, names, settings.tagger.max_width)
     derived = seeds_from(gold, names) if gold else []

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-import numpy as np
 import torch
 
 from ..models.heads import Head
@@ -11,16 +10,16 @@ from .settings import Schedule
 
 Batch = TypeVar("Batch")
 
-# A small corpus gets smaller batches and then more epochs, so that it has this many steps.
-_MIN_STEPS = 200
+# A small corpus gets smaller batches, so that it has this many steps.
+_WANTED_STEPS = 200
 _MIN_BATCH_WORDS = 256
 _MAX_GRADIENT = 5.0
 
 
 def plan(n_words: int, schedule: Schedule) -> tuple[int, int]:
     """The words in a batch, and the number of epochs."""
-    wanted = n_words * schedule.epochs // _MIN_STEPS
-    size = int(np.minimum(max(wanted, _MIN_BATCH_WORDS), schedule.batch_words))
+    wanted = n_words * schedule.epochs // _WANTED_STEPS
+    size = min(max(wanted, _MIN_BATCH_WORDS), schedule.batch_words)
     return size, max(schedule.epochs, schedule.min_steps // (n_words // size + 1))
 
 

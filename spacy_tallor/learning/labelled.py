@@ -13,9 +13,8 @@ from ..pipeline.gold import align_gold
 from ..progress import Reporter
 from ..rules import Rule
 from ..spans import pairs
-from ..words import Words
 from .head_training import Labels
-from .parsing import parse_corpus, tokenize_corpus
+from .parsing import parse_records
 from .rule_learning import RuleIndex
 from .settings import Settings
 
@@ -35,8 +34,7 @@ def prepare(
     reporter: Reporter,
 ) -> Labels:
     """Parse the records, and put their gold on their words."""
-    docs = tokenize_corpus(records, base, settings.loop.max_words)
-    words = Words(parse_corpus(docs, base, reporter))
+    words = parse_records(records, base, settings.loop.max_words, reporter)
     references = [labelled_doc(record, base) for record in records]
     entities, unknown = align_gold(words, list(map(Example, words.docs, references)), "", names)
     if not len(entities):

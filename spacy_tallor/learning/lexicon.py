@@ -8,7 +8,7 @@ import numpy as np
 
 from ..abbreviations import find_abbreviations
 from ..errors import InputError
-from ..spans import LabelledSpans, count_in, covered, locate, unpack
+from ..spans import LabelledSpans, count_in, covered, unpack
 from ..words import Mask, Words
 from .capitals import Capitals
 from .corrections import Answer, correct
@@ -99,7 +99,7 @@ class Lexicon:
 
     def weigh(self, predictions: LabelledSpans) -> LabelledSpans:
         """Add each name's margin to its score. A tagger is sure of any frequent weak label."""
-        margins = np.append(self.names.scores, 0)[locate(self.names.spans, predictions.spans)]
+        margins = self.names.scores_of(predictions.spans)
         return replace(predictions, scores=predictions.scores + margins)
 
     def _grow(self, matches: LabelledSpans) -> LabelledSpans:

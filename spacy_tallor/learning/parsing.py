@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..pipeline.stanza_models import languages_in
 from ..pipeline.stanza_parser import StanzaParser
 from ..progress import Reporter
+from ..words import Words
 from .cache import Cache, digest
 from .output import PIPELINE, recover_output
 
@@ -79,7 +80,9 @@ def entity_pipes(base: Language) -> list[str]:
     return [n for n in base.pipe_names if _ENTITY_OUTPUTS & set(base.get_pipe_meta(n).assigns)]
 
 
-def tokenize_corpus(records: Iterable[Record], base: Language, max_words: int) -> list[Doc]:
+def parse_records(
+    records: Iterable[Record], base: Language, max_words: int, reporter: Reporter
+) -> Words:
     docs, total = [], 0
     for record in records:
         docs.append(record.tokenize(base))
@@ -88,7 +91,7 @@ def tokenize_corpus(records: Iterable[Record], base: Language, max_words: int) -
                 f"The corpus passes the limit of {max_words:,} words in document {len(docs):,}. "
                 "Bootstrap on a sample of it, or raise `max_words` under [loop] in a config."
             )
-    return docs
+    return Words(parse_corpus(docs, base, reporter))
 
 
 def parse_corpus(docs: Sequence[Doc], base: Language, reporter: Reporter) -> list[Doc]:

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from ..report.findings import Item, Question
 from ..rules import Rule
-from ..spans import LabelledSpans, count_in, covered, locate, pairs, unpack
+from ..spans import LabelledSpans, count_in, covered, pairs, unpack
 from ..words import Words
 from .lexicon import Lexicon
 from .seeding import Seeding
@@ -56,7 +56,7 @@ def _about_terms(
 ) -> Iterator[tuple[float, Item, bool]]:
     """Tagged names that may be wrong, and phrases that the tagger may have missed."""
     words, labels, judged = seeding.index.words, seeding.index.labels, lexicon.judged
-    margins = np.append(judged.scores, 0)[locate(judged.spans, entities.spans)]
+    margins = judged.scores_of(entities.spans)
     missed = judged[count_in(judged.spans, covered(entities.spans, len(words))) == 0]
     missed = seeding.allow(missed)
     for found, tagged in ((entities, True), (missed, False)):
@@ -75,9 +75,10 @@ def _about_terms(
 def _about_rules(
     learned: Sequence[Item], seeding: Seeding, lexicon: Lexicon
 ) -> Iterator[tuple[float, Item, bool]]:
+    names = lexicon.names
     for item in (item for item in learned if item.rule.is_compound):
         label = seeding.index.labels.index(item.rule.label)
-        disputed = np.count_nonzero(lexicon.names.labels_of(item.spans) != label)
+        disputed = np.count_nonzero(names.labels_of(item.spans) != label)
         yield _RULE_DOUBT * disputed, item, True
 
 

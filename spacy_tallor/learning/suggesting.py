@@ -15,16 +15,17 @@ from ..errors import InputError
 from ..files import replacing
 from ..models.encoder import build_word_encoder
 from ..progress import Reporter
-from ..spans import pairs
+from ..spans import LabelledSpans, pairs
 from ..words import Ints, Words
 from .encoding import CachedEncoder, load_probe
 from .lexicon import Lexicon
-from .parsing import choose_base, parse_corpus, tokenize_corpus
+from .parsing import choose_base, parse_records
 from .questions import group_by_name, usual_spelling
 from .rule_learning import RuleIndex
 from .seed_checks import check_conflicts
-from .seeding import Seeding, sow
+from .seeding import sow
 from .settings import Config, load_settings
+from .term_space import TermSpace
 
 _CONTEXT_WORDS = 8
 # A margin counts up to here, so that near copies of the examples do not fill the list.
@@ -74,8 +75,7 @@ def suggest(
     records = list(read_corpus(texts, reporter=reporter))
     parser = choose_base(base, lang)
     settings = load_settings(str(parser.lang), config)
-    docs = tokenize_corpus(records, parser, settings.loop.max_words)
-    words = Words(parse_corpus(docs, parser, reporter))
+    words = parse_records(records, parser, settings.loop.max_words, reporter)
     index = RuleIndex(words, sorted({rule.label for rule in rules}), settings.tagger.max_width)
     seeding = sow(rules, Feedback(), [], index, set(), parser, reporter)
     probe = load_probe(settings, reporter)
@@ -83,33 +83,36 @@ def suggest(
     matches = index.vote(seeding.given)
     vectors = encoder.encode_words(words)
     lexicon = Lexicon(words, vectors, matches, len(index.labels), probe, settings)
-    found = []
+    judged = lexicon.judged[matches.labels_of(lexicon.judged.spans) < 0]
+    names, found = _names(words, judged), []
     for label, name in enumerate(index.labels):
         for rule in (rule for rule in rules if rule.label == name):
             found.append(_describe(words, name, str(rule.term), index.match([rule.condition])[0]))
-        for spans in _choose(label, count, seeding, lexicon):
+        groups = [rows for rows in names if judged.labels[rows[0]] == label]
+        for spans in _choose(judged, groups, count, lexicon.space):
             found.append(_describe(words, name, usual_spelling(words, spans), spans))
     if output is not None:
         _write(Path(output), found)
     return found
 
 
-def _choose(label: int, count: int, seeding: Seeding, lexicon: Lexicon) -> Iterator[Ints]:
-    """Take the best name again and again, and each time mark down those that are like it."""
-    words, judged = seeding.index.words, lexicon.judged
-    seeded = seeding.index.vote(seeding.given).labels_of(judged.spans) >= 0
-    groups = group_by_name(words, judged[~seeded])
-    judged = judged[~seeded]
-    # A term that has several labels is offered once, under its commonest.
+def _names(words: Words, judged: LabelledSpans) -> list[list[int]]:
+    """The positions of each term's spans. One with several labels has those of its commonest."""
     commonest = {}
-    for rows in sorted(groups, key=len):
+    for rows in sorted(group_by_name(words, judged), key=len):
         [(start, end)] = pairs(judged.spans[rows[:1]])
         commonest[tuple(words.singular[start:end])] = rows
-    groups = [rows for rows in commonest.values() if judged.labels[rows[0]] == label]
+    return list(commonest.values())
+
+
+def _choose(
+    judged: LabelledSpans, groups: list[list[int]], count: int, space: TermSpace
+) -> Iterator[Ints]:
+    """Take the best name again and again, and each time mark down those that are like it."""
     if not groups:
         return
     sizes = np.array(list(map(len, groups)))
-    vectors = lexicon.space.describe_each([judged.spans[rows] for rows in groups])
+    vectors = space.describe_each([judged.spans[rows] for rows in groups])
     margins = np.array([judged.scores[rows].mean() for rows in groups])
     merits = margins.clip(max=_ENOUGH_MARGIN) + _FREQUENCY_WEIGHT * np.log(sizes)
     nearest = np.zeros(len(groups))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..spans import LabelledSpans, locate, members, pack, unpack, widths
 from ..triggers import TriggerKind, find_triggers
-from ..words import SENTENCE_ENDS, Ints, Mask, Words
+from ..words import Ints, Mask, Words
 from .crf import to_tags
 from .span_batches import word_shapes
 
@@ -58,9 +58,8 @@ class Sentences:
 
     def __init__(self, words: Words) -> None:
         self._shapes = word_shapes(words)
-        after_stop = np.array([False] + [text in SENTENCE_ENDS for text in words.text])[:-1]
         may_open = np.array(words.spaced, dtype=bool) & (words.column("IS_LOWER") == 0)
-        starts = np.flatnonzero(words.opens_line | after_stop & may_open)
+        starts = np.flatnonzero(words.opens_line | words.after_stop & may_open)
         positions = members(pack(0, np.diff(starts, append=len(words))))
         opens = positions % _MAX_SENTENCE_WORDS == 0
         starts = np.flatnonzero(opens)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..words import SENTENCE_ENDS, Ints, Words
+from ..words import Ints, Words
 
 # The start of a word says enough about it, and one huge token must not fill a window.
 MAX_WORD_PIECES = 12
@@ -51,8 +51,7 @@ def split_pieces(tokenizer: Any, texts: Sequence[str]) -> list[Pieces]:
 def cut_windows(words: Words, pieces: Sequence[Pieces], size: int) -> Iterator[range]:
     """Cover each Doc once with windows of up to `size` pieces, cut after a sentence if possible."""
     totals = np.cumsum([0, *map(len, pieces)])
-    after_stop = np.array([False] + [text in SENTENCE_ENDS for text in words.text])
-    good_cuts = np.flatnonzero(after_stop | np.append(words.opens_line, True))
+    good_cuts = np.flatnonzero(np.append(words.after_stop | words.opens_line, True))
     for start, doc_end in pairwise(words.doc_starts.tolist()):
         while start < doc_end:
             limit = int(totals.searchsorted(totals[start] + size, side="right")) - 1
