@@ -1,12 +1,17 @@
 """A batch of Docs as flat columns, with one row for each token that is not blank."""
 
+import struct
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import IDS
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 
 Ints = NDArray[np.int64]
@@ -16,6 +21,13 @@ Mask = NDArray[np.bool_]
 SENTENCE_ENDS = frozenset(".!?。")
 # Curly quotes, and hyphens and dashes of any length, as a keyboard types them.
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2012\u2013\u2212", "''\"\"----")
+# One `to_array` reads these from each Doc. The first three make a `WordType`.
+_COLUMNS = ("ORTH", "LEMMA", "POS", "IS_SPACE", "SPACY", "SENT_START", "HEAD")
+_COLUMN_IDS = [IDS[name] for name in _COLUMNS]
+_TYPE_CODE = struct.Struct("3Q")
+_TYPE_DTYPE = np.dtype((np.void, _TYPE_CODE.size))
+_MAX_KNOWN_TYPES = 2**16
+_MAX_KNOWN_CHARACTERS = 64
 
 
 def joint(left: str, right: str) -> str:
@@ -30,95 +42,153 @@ def make_key(text: str) -> str:
     return "".join(joint(left, part) + part for left, part in zip(lefts, parts, strict=False))
 
 
+def _word_key(text: str) -> str:
+    """`make_key`, with a short cut for most words."""
+    return text.lower() if text.isascii() and text.isalnum() else make_key(text)
+
+
+class WordType:
+    """What all words with one text, lemma and tag share. `Words` describes the columns.
+
+    term_forms, context_forms (tuple): The distinct keys by which it matches in a TokenString, and
+        in the other predicates.
+    """
+
+    __slots__ = ("context_forms", "lemma", "lower", "pos", "singular", "term_forms", "text")
+
+    def __init__(self, code: bytes, strings: StringStore) -> None:
+        orth, lemma, pos = _TYPE_CODE.unpack(code)
+        self.text: str = strings[orth]
+        self.pos: str = strings[pos].lower()
+        self.lower = self.lemma = self.singular = lower = _word_key(self.text)
+        self.term_forms: tuple[str, ...] = (lower,)
+        self.context_forms = self.term_forms
+        if lemma != orth and (key := _word_key(strings[lemma])) and key != lower:
+            self.lemma, self.context_forms = key, (lower, key)
+            if self.pos in ("noun", "propn", ""):
+                self.singular, self.term_forms = key, self.context_forms
+
+
+# A string has the same hash in every Vocab, so all pipelines can share this.
+known_types: dict[bytes, WordType] = {}
+
+
 class Words:
     """The words of several Docs. A span of words is a start row and an exclusive end row.
 
-    doc (Ints): The position of each word's Doc in `docs`.
-    token (Ints): The index of each word in its Doc.
     flat_token (Ints): The index of each word among the tokens of all the Docs.
-    doc_starts (Ints): The first row of each Doc, and then the number of rows.
+    bounds (list[int]): The first row of each Doc, and then the number of rows.
     vectors (ndarray | None): A vector for each word, which a tagger then does not compute.
     """
 
     def __init__(self, docs: Iterable[Doc]) -> None:
         self.docs = list(docs)
         self.vectors: Any = None
-        self._doc_lengths = np.array([len(doc) for doc in self.docs], dtype=np.int64)
-        self.flat_token = np.flatnonzero(self._token_column("IS_SPACE") == 0)
-        first_tokens = np.concatenate([[0], np.cumsum(self._doc_lengths)])
-        self.doc: Ints = np.searchsorted(first_tokens, self.flat_token, side="right") - 1
-        self.token: Ints = self.flat_token - first_tokens[self.doc]
-        self.doc_starts: Ints = np.searchsorted(self.flat_token, first_tokens)
+        self._first_tokens = self.bounds = [0, *accumulate(map(len, self.docs))]
+        self._tokens = self._table = self._read(_COLUMN_IDS)
+        self.flat_token: Ints = np.logical_not(self._token_column("IS_SPACE")).nonzero()[0]
+        self._has_blanks = len(self.flat_token) < len(self._tokens)
+        if self._has_blanks:
+            self._table = self._tokens.take(self.flat_token, axis=0)
+            self.bounds = self.flat_token.searchsorted(self._first_tokens).tolist()
 
     def __len__(self) -> int:
         return len(self.flat_token)
 
     def has(self, annotation: str) -> bool:
         """Whether every Doc with a word has an annotation such as "POS"."""
-        return all(self.docs[i].has_annotation(annotation) for i in np.unique(self.doc))
+        extents = zip(self.docs, pairwise(self.bounds), strict=True)
+        return all(doc.has_annotation(annotation) for doc, (first, last) in extents if first < last)
 
     def column(self, attribute: str) -> Ints:
         """The values of a numeric token attribute such as "IS_STOP"."""
         return self._token_column(attribute)[self.flat_token]
 
     @cached_property
+    def doc_starts(self) -> Ints:
+        """`bounds` as an array."""
+        return np.array(self.bounds, dtype=np.int64)
+
+    @cached_property
+    def doc(self) -> Ints:
+        """The position of each word's Doc in `docs`."""
+        return np.arange(len(self.docs)).repeat(self.doc_starts[1:] - self.doc_starts[:-1])
+
+    @cached_property
+    def token(self) -> Ints:
+        """The index of each word in its Doc."""
+        if len(self.docs) == 1:
+            return self.flat_token
+        return self.flat_token - np.array(self._first_tokens)[self.doc]
+
+    @cached_property
+    def types(self) -> list[WordType]:
+        codes = self._table[:, :3].view(_TYPE_DTYPE).ravel().tolist()
+        known = known_types.get
+        return [known(code) or self._new_type(code, row) for row, code in enumerate(codes)]
+
+    @cached_property
     def text(self) -> list[str]:
-        return self._strings("ORTH", str)
+        return [word.text for word in self.types]
 
     @cached_property
     def lower(self) -> list[str]:
-        return self._strings("ORTH", make_key)
+        return [word.lower for word in self.types]
 
     @cached_property
     def lemma(self) -> list[str]:
         """The key of each word's lemma, or of its text where it has none."""
-        lemmas = self._strings("LEMMA", make_key)
-        return [lemma or lower for lemma, lower in zip(lemmas, self.lower, strict=True)]
+        return [word.lemma for word in self.types]
 
     @cached_property
     def singular(self) -> list[str]:
         """Like `lemma` for nouns alone, so that "salt" finds "salts" but not "salted"."""
-        return [
-            lemma if pos in ("noun", "propn", "") else lower
-            for lemma, lower, pos in zip(self.lemma, self.lower, self.pos, strict=True)
-        ]
+        return [word.singular for word in self.types]
 
     @cached_property
     def pos(self) -> list[str]:
-        return self._strings("POS", str.lower)
+        return [word.pos for word in self.types]
 
     @cached_property
     def dep(self) -> list[str]:
-        return self._strings("DEP", str)
+        hashes = self.column("DEP").view(np.uint64).tolist()
+        homes = dict(zip(hashes, self.doc.tolist(), strict=True))
+        names = {value: self.docs[doc].vocab.strings[value] for value, doc in homes.items()}
+        return [names[value] for value in hashes]
 
     @cached_property
     def head(self) -> Ints:
         """The row of each word's syntactic head, or -1 for a root."""
         offsets = self.column("HEAD")
-        rows = np.full(self._doc_lengths.sum(), -1)
+        rows = np.full(len(self._tokens), -1)
         rows[self.flat_token] = np.arange(len(self))
         return np.where(offsets == 0, -1, rows[self.flat_token + offsets])
 
     @cached_property
     def spaced(self) -> list[bool]:
         """Whether a gap comes before each word."""
-        gaps = np.ones(len(self), dtype=bool)
-        gaps[1:] = (self.column("SPACY")[:-1] == 1) | (np.diff(self.flat_token) > 1)
-        return (gaps | (np.diff(self.doc, prepend=-1) > 0)).tolist()
+        gaps = [True, *self._table[:, _COLUMNS.index("SPACY")].astype(bool).tolist()]
+        for row in (*self.bounds, *self._after_blanks):
+            gaps[row] = True
+        gaps.pop()
+        return gaps
 
     @cached_property
     def opens_line(self) -> Mask:
         """Whether each word is the first of its line or Doc."""
-        opens = np.diff(self.doc, prepend=-1) > 0
-        for row in np.flatnonzero(np.diff(self.flat_token) > 1) + 1:
-            gap = self.docs[self.doc[row]][self.token[row - 1] + 1 : self.token[row]]
-            opens[row] |= "\n" in gap.text
-        return opens
+        opens = np.zeros(len(self) + 1, dtype=bool)
+        opens[self.bounds] = True
+        for row in self._after_blanks:
+            if not opens[row]:
+                doc = self.docs[self.doc[row]]
+                blanks = range(self.token[row - 1] + 1, self.token[row])
+                opens[row] = any("\n" in doc[i].text for i in blanks)
+        return opens[:-1]
 
     @cached_property
     def sentence(self) -> Ints:
         """A number that the words of one sentence share. An unsplit Doc is one sentence."""
-        return np.cumsum(self._token_column("SENT_START") == 1)[self.flat_token] + self.doc
+        return (self._token_column("SENT_START") == 1).cumsum()[self.flat_token] + self.doc
 
     @cached_property
     def after_stop(self) -> Mask:
@@ -141,19 +211,32 @@ class Words:
 
     def rows(self, doc_index: int, span: Span) -> tuple[int, int]:
         """The start and end rows of a Span of the Doc at `doc_index`."""
-        first, last = self.doc_starts[doc_index : doc_index + 2]
+        first, last = self.bounds[doc_index : doc_index + 2]
         start, end = first + np.searchsorted(self.token[first:last], [span.start, span.end])
         return int(start), int(end)
 
-    def _token_column(self, attribute: str) -> Ints:
-        columns = [doc.to_array([attribute]).ravel().view(np.int64) for doc in self.docs]
-        return np.concatenate([np.empty(0, dtype=np.int64), *columns])
+    @property
+    def _after_blanks(self) -> list[int]:
+        if not self._has_blanks:
+            return []
+        return ((self.flat_token[1:] - self.flat_token[:-1] > 1).nonzero()[0] + 1).tolist()
 
-    def _strings(self, attribute: str, convert: Callable[[str], str]) -> list[str]:
-        hashes = self.column(attribute).view(np.uint64)
-        distinct, firsts, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-        strings = [
-            convert(self.docs[doc].vocab.strings[value])
-            for value, doc in zip(distinct.tolist(), self.doc[firsts].tolist(), strict=True)
-        ]
-        return [strings[i] for i in inverse.tolist()]
+    def _read(self, attributes: Sequence[int | str]) -> Ints:
+        """A row for each token, blank or not."""
+        tables = [doc.to_array(attributes) for doc in self.docs]
+        if not tables:
+            return np.empty((0, len(attributes)), dtype=np.int64)
+        return (tables[0] if len(tables) == 1 else np.concatenate(tables)).view(np.int64)
+
+    def _token_column(self, attribute: str) -> Ints:
+        if attribute in _COLUMNS:
+            return self._tokens[:, _COLUMNS.index(attribute)]
+        return self._read([attribute]).ravel()
+
+    def _new_type(self, code: bytes, row: int) -> WordType:
+        word = WordType(code, self.docs[bisect_right(self.bounds, row) - 1].vocab.strings)
+        if len(known_types) >= _MAX_KNOWN_TYPES:
+            known_types.clear()
+        if len(word.text) <= _MAX_KNOWN_CHARACTERS:
+            known_types[code] = word
+        return word
