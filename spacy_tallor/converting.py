@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from .corpus import Corpus, read_corpus
-from .corpus.writers import Entry, choose_format, without_summary, write_corpus
+from .corpus.chunks import in_chunks
+from .corpus.writers import Entry, choose_format, render_part, without_summary, write_parts
 from .learning.parsing import load_pipeline
 from .progress import Reporter
 
@@ -28,4 +29,5 @@ def convert(
     to = choose_format(output, to)
     nlp = load_pipeline(f"blank:{lang.lower()}")
     records = map(without_summary, read_corpus(corpus, reporter=reporter))
-    return write_corpus(map(Entry, records), output, to, nlp, reporter)
+    parts = (render_part(list(map(Entry, chunk)), nlp, to) for chunk in in_chunks(records))
+    return write_parts(parts, output, to, reporter or Reporter())

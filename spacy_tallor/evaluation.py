@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from spacy.language import Language
 
+from .annotating import annotate
 from .corpus import Corpus, read_labelled
 from .corpus.record import mentions_of
 from .learning.parsing import entity_pipes, load_pipeline
 from .metrics import Scores, score_records
 from .progress import Reporter
-from .tagging import Pipeline, annotate
+from .tagging import Pipeline
 
 
 def evaluate(pipeline: Pipeline, gold: Corpus, *, reporter: Reporter | None = None) -> Scores:
@@ -21,7 +22,8 @@ def evaluate(pipeline: Pipeline, gold: Corpus, *, reporter: Reporter | None = No
     records = read_labelled(gold, reporter=reporter)
     nlp = load_pipeline(pipeline)
     predicted, inside_tokens = [], 0
-    for record, doc in annotate(nlp, records, len(records), reporter):
+    docs = reporter.track(annotate(nlp, records), "Tagging", len(records))
+    for record, doc in zip(records, docs, strict=True):
         mentions = set(record.mentions or ())
         inside_tokens += sum(doc.char_span(m.start, m.end) is None for m in mentions)
         predicted.append(mentions_of(doc.ents))

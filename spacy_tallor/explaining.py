@@ -8,6 +8,7 @@ from typing import Protocol, runtime_checkable
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from .annotating import annotate, scores_of, span_attrs
 from .corpus import Seeds, read_seeds
 from .corpus.record import as_records, mentions_of
 from .explanation import ExplainedEntity, Explanation, WordedRule
@@ -18,7 +19,7 @@ from .pipeline.rule_labeler import RuleLabeler
 from .rules import Matcher, Rule
 from .rules.plurals import with_singulars
 from .spans import pairs
-from .tagging import Pipeline, annotate, scores_of, span_attrs
+from .tagging import Pipeline
 from .words import Words
 
 _Matched = dict[tuple[int, int], list[WordedRule]]
@@ -55,7 +56,7 @@ def explain(
     """
     [record] = as_records([text])
     nlp = load_pipeline(pipeline.nlp if isinstance(pipeline, Learned) else pipeline)
-    [(_, doc)] = annotate(nlp, [record], 1, None)
+    [doc] = annotate(nlp, [record])
     learned = _learned_rules(pipeline, nlp) if rules is None else read_seeds(rules)
     own = _labeler_rules(nlp) if rules is None else []
     parsed = doc

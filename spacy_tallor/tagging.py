@@ -1,25 +1,30 @@
 """Apply a pipeline to a corpus."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import tee
+import hashlib
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
-from spacy.tokens import Doc
 
-from .corpus import Corpus, Mention, Record, read_corpus
-from .corpus.record import mentions_of
-from .corpus.writers import Entry, choose_format, without_summary, write_corpus
-from .errors import InputError
-from .learning.parsing import entity_pipes, load_pipeline
+from .annotating import Chunk, ChunkTagger, check_tags_entities, to_chunks
+from .corpus import Corpus, read_corpus
+from .corpus.chunks import in_chunks
+from .corpus.writers import Entry, choose_format, render_part, write_parts
+from .fingerprint import pipeline_fingerprint
+from .journal import journal_for
+from .learning.parsing import load_pipeline
 from .progress import Reporter
+from .workers import map_in_order, workers_use_gpu
 
 Pipeline = str | Path | Language
 
-_BATCH_DOCS = 256
+# The fastest pipelines tag about this much in the time that a process takes to start.
+_CHARACTERS_TO_REPAY_WORKER = 1_000_000
 
 
 def tag(
@@ -31,8 +36,12 @@ def tag(
     texts (Corpus): The path of a corpus file, or an iterable of strings or Docs. A file's other
         fields, such as an id, are kept, and its own spans are not.
     """
-    for entry in _predict(pipeline, texts, _count(texts), reporter):
-        yield entry.to_row()
+    reporter = reporter or Reporter()
+    size, nlp = _measure(texts), _load(pipeline)
+    job = ChunkTagger(nlp, _to_rows, borrowed=nlp is pipeline)
+    chunks = to_chunks(read_corpus(texts, reporter=reporter))
+    with closing(map_in_order(job, chunks, repays=size.repays)) as results:
+        yield from chain.from_iterable(reporter.track(results, "Tagging", size.chunks))
 
 
 def tag_to_file(
@@ -45,14 +54,37 @@ def tag_to_file(
 ) -> int:
     """Write what `tag` finds to a file, and return the number of documents.
 
+    If the call is interrupted, repeating it goes on from where it stopped.
+
     to (str | None): A format, as for `convert`. By default the suffix of `output` tells it, and
         JSONL serves where it does not.
     """
-    output = Path(output)
+    output, reporter = Path(output), reporter or Reporter()
     to = choose_format(output, to, default="jsonl")
-    total = _count(texts)
-    nlp = load_pipeline(pipeline)
-    return write_corpus(_predict(nlp, texts, total, reporter), output, to, nlp, reporter)
+    size, nlp = _measure(texts), _load(pipeline)
+    job = ChunkTagger(nlp, partial(render_part, to=to), borrowed=nlp is pipeline)
+    chunks = to_chunks(read_corpus(texts, reporter=reporter))
+    opening = list(islice(chunks, 2))
+    with ExitStack() as stack:
+        journal = stack.enter_context(journal_for(output, reporter))
+
+        def run(pending: Iterator[Chunk]) -> Iterator[bytes]:
+            return stack.enter_context(closing(map_in_order(job, pending, repays=size.repays)))
+
+        # One chunk has nothing to resume, and a large model's fingerprint takes seconds.
+        if len(opening) < 2:
+            parts = run(iter(opening))
+        else:
+            key = partial(_key, (pipeline_fingerprint(nlp), to, workers_use_gpu()))
+            parts = journal.resume(chain(opening, chunks), key, run)
+        return write_parts(reporter.track(parts, "Tagging", size.chunks), output, to, reporter)
+
+
+class _Size(NamedTuple):
+    """A corpus's number of chunks, and of the workers that it repays, if these are known."""
+
+    chunks: int | None = None
+    repays: int | None = None
 
 
 class _Silent(Reporter):
@@ -60,41 +92,26 @@ class _Silent(Reporter):
         """The second reading gives the same warnings."""
 
 
-def _count(texts: Corpus) -> int | None:
-    """Counting a file's documents shows a fault on its last line before any work is done."""
+def _measure(texts: Corpus) -> _Size:
+    """Measuring a file shows a fault on its last line before any work is done."""
     if not isinstance(texts, str | PathLike):
-        return None
-    return sum(1 for _ in read_corpus(texts, reporter=_Silent()))
+        return _Size()
+    chunks = characters = 0
+    for chunk in in_chunks(read_corpus(texts, reporter=_Silent())):
+        chunks += 1
+        characters += sum(len(record.text) for record in chunk)
+    return _Size(chunks, characters // _CHARACTERS_TO_REPAY_WORKER)
 
 
-def _predict(
-    pipeline: Pipeline, texts: Corpus, total: int | None, reporter: Reporter | None
-) -> Iterator[Entry]:
-    for record, doc in annotate(pipeline, read_corpus(texts, reporter=reporter), total, reporter):
-        mentions, scores = mentions_of(doc.ents), scores_of(doc)
-        tagged = replace(without_summary(record), mentions=mentions, doc=doc)
-        yield Entry(tagged, {mention: scores.get(mention) for mention in mentions})
+def _load(pipeline: Pipeline) -> Language:
+    check_tags_entities(nlp := load_pipeline(pipeline))
+    return nlp
 
 
-def annotate(
-    pipeline: Pipeline, records: Iterable[Record], total: int | None, reporter: Reporter | None
-) -> Iterator[tuple[Record, Doc]]:
-    nlp = load_pipeline(pipeline)
-    if not entity_pipes(nlp):
-        raise InputError(f"The pipeline has no component that tags entities: {nlp.pipe_names}.")
-    records, pending = tee(records)
-    docs = nlp.pipe((record.tokenize(nlp) for record in pending), batch_size=_BATCH_DOCS)
-    return zip(records, (reporter or Reporter()).track(docs, "Tagging", total), strict=True)
+def _to_rows(entries: list[Entry], nlp: Language) -> list[dict[str, Any]]:
+    return [entry.to_row() for entry in entries]
 
 
-def span_attrs(doc: Doc, name: str) -> dict[Mention, Any]:
-    """What the span groups' `attrs[name]` say of each of their spans."""
-    return {
-        mention: value
-        for group in doc.spans.values()
-        for mention, value in zip(mentions_of(group), group.attrs.get(name, ()), strict=False)
-    }
-
-
-def scores_of(doc: Doc) -> dict[Mention, float]:
-    return {mention: round(float(score), 4) for mention, score in span_attrs(doc, "scores").items()}
+def _key(setting: object, chunk: Chunk) -> bytes:
+    # A field from Python need not be JSON, and equal values need not have equal pickles.
+    return hashlib.sha256(repr((setting, chunk)).encode()).digest()

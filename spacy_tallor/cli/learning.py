@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import spacy_tallor as api
 
-from .options import CorpusFile, Encoding, Format, GpuId, TextColumn, use_gpu
+from .options import CorpusFile, Encoding, Format, GpuId, Ray, TextColumn, Workers, use_hardware
 from .terminal import TerminalReporter
 
 Lang = Annotated[str | None, Option(help="A language code.", show_default="en")]
@@ -50,23 +50,25 @@ def bootstrap(
     text_column: TextColumn = None,
     seeds_encoding: SeedsEncoding = None,
     gpu_id: GpuId = -1,
+    workers: Workers = None,
+    ray: Ray = None,
 ) -> None:
     """Learn a tagger and rules from unlabelled text and seeds."""
-    use_gpu(gpu_id)
     reporter = TerminalReporter()
-    result = api.bootstrap(
-        api.Source(corpus, format, encoding, text_column),
-        api.Source(seeds, encoding=seeds_encoding) if seeds else None,
-        labelled=labelled,
-        feedback=[api.Source(path, encoding=seeds_encoding) for path in feedback or ()],
-        output=output,
-        lang=lang,
-        base=base,
-        component=component,
-        config=_overrides(config, encoder, fine_tune, random_seed),
-        dev=dev,
-        reporter=reporter,
-    )
+    with use_hardware(gpu_id, workers, ray):
+        result = api.bootstrap(
+            api.Source(corpus, format, encoding, text_column),
+            api.Source(seeds, encoding=seeds_encoding) if seeds else None,
+            labelled=labelled,
+            feedback=[api.Source(path, encoding=seeds_encoding) for path in feedback or ()],
+            output=output,
+            lang=lang,
+            base=base,
+            component=component,
+            config=_overrides(config, encoder, fine_tune, random_seed),
+            dev=dev,
+            reporter=reporter,
+        )
     reporter.info(f"Wrote the pipeline and {len(result.rules):,} rules to {output}.")
     reporter.info(f"To review them, open {output / 'report.html'}.")
 
@@ -86,20 +88,22 @@ def train(
     encoding: Encoding = None,
     text_column: TextColumn = None,
     gpu_id: GpuId = -1,
+    workers: Workers = None,
+    ray: Ray = None,
 ) -> None:
     """Learn a tagger from a few labelled sentences."""
-    use_gpu(gpu_id)
     reporter = TerminalReporter()
-    api.train(
-        api.Source(labelled, format, encoding, text_column),
-        unlabelled=unlabelled,
-        output=output,
-        lang=lang,
-        base=base,
-        component=component,
-        config=_overrides(config, encoder, fine_tune, random_seed),
-        reporter=reporter,
-    )
+    with use_hardware(gpu_id, workers, ray):
+        api.train(
+            api.Source(labelled, format, encoding, text_column),
+            unlabelled=unlabelled,
+            output=output,
+            lang=lang,
+            base=base,
+            component=component,
+            config=_overrides(config, encoder, fine_tune, random_seed),
+            reporter=reporter,
+        )
     reporter.info(f"Wrote {output / 'pipeline'}.")
 
 
@@ -117,20 +121,22 @@ def suggest(
     text_column: TextColumn = None,
     seeds_encoding: SeedsEncoding = None,
     gpu_id: GpuId = -1,
+    workers: Workers = None,
+    ray: Ray = None,
 ) -> None:
     """List frequent, varied terms that are like a few examples, as a seeds file to prune."""
-    use_gpu(gpu_id)
     reporter = TerminalReporter()
-    found = api.suggest(
-        api.Source(corpus, format, encoding, text_column),
-        api.Source(seeds, encoding=seeds_encoding),
-        count=count,
-        output=output,
-        lang=lang,
-        base=base,
-        config=_overrides(config, encoder, False, None),
-        reporter=reporter,
-    )
+    with use_hardware(gpu_id, workers, ray):
+        found = api.suggest(
+            api.Source(corpus, format, encoding, text_column),
+            api.Source(seeds, encoding=seeds_encoding),
+            count=count,
+            output=output,
+            lang=lang,
+            base=base,
+            config=_overrides(config, encoder, False, None),
+            reporter=reporter,
+        )
     reporter.info(f"Wrote {len(found):,} terms to {output}. Delete the wrong ones, then bootstrap.")
 
 

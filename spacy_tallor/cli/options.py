@@ -1,5 +1,6 @@
 """Arguments, options and checks that several commands share."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,19 @@ TextColumn = Annotated[
 ]
 Pipeline = Annotated[str, Argument(help="A pipeline's folder or name, or a bootstrap's output.")]
 GpuId = Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")]
+Workers = Annotated[
+    int | None,
+    Option(
+        "--workers",
+        min=1,
+        help="How many processes tag, parse and encode.",
+        show_default="by the cores and the input for tag, all that Ray has, or else 1",
+    ),
+]
+Ray = Annotated[
+    str | None,
+    Option("--ray", help="Run the workers on Ray Data: local, auto, or a cluster's HOST:PORT."),
+]
 
 
 def check_target(output: Path, source: Path) -> None:
@@ -35,9 +49,14 @@ def check_target(output: Path, source: Path) -> None:
 
 def use_gpu(gpu_id: int) -> None:
     if gpu_id >= 0:
-        from thinc.api import require_gpu
+        from .. import devices
 
-        try:
-            require_gpu(gpu_id)
-        except ValueError as error:
-            raise InputError(f"{error}. Install CuPy for CUDA, or use the CPU with -1.") from None
+        devices.use_gpu(gpu_id)
+
+
+def use_hardware(gpu_id: int, workers: int | None, ray: str | None) -> AbstractContextManager[None]:
+    """Apply the options of a command that trains. One process, on all cores, is its default."""
+    from ..workers import use_workers
+
+    use_gpu(gpu_id)
+    return use_workers(workers or ("auto" if ray else 1), ray=ray)

@@ -14,7 +14,9 @@ from .options import (
     Format,
     GpuId,
     Pipeline,
+    Ray,
     TextColumn,
+    Workers,
     check_target,
     use_gpu,
 )
@@ -37,16 +39,21 @@ def tag(
     encoding: Encoding = None,
     text_column: TextColumn = None,
     gpu_id: GpuId = -1,
+    workers: Workers = None,
+    ray: Ray = None,
 ) -> None:
-    """Write the entities of each document, with character offsets and scores."""
+    """Write the entities of each document, with offsets and scores. Repeat it to resume."""
     from ..corpus import Source
     from ..tagging import tag_to_file
+    from ..workers import use_workers
 
     check_target(output, corpus)
-    use_gpu(gpu_id)
+    if ray is None:
+        use_gpu(gpu_id)
     reporter = TerminalReporter()
     source = Source(corpus, format, encoding, text_column)
-    count = tag_to_file(pipeline, source, output, to=to, reporter=reporter)
+    with use_workers(workers or "auto", ray=ray, gpu=ray is not None and gpu_id >= 0):
+        count = tag_to_file(pipeline, source, output, to=to, reporter=reporter)
     reporter.info(f"Wrote {count:,} documents to {output}.")
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
 
 from ..errors import InputError
 
@@ -71,10 +73,19 @@ class Record:
         """A new Doc that keeps the file's tokens and parse, but none of its labels."""
         if self.doc is None:
             return nlp.make_doc(self.text)
-        content = self.doc.to_bytes(exclude=["spans", "tensor", "user_data"])
-        doc = Doc(nlp.vocab).from_bytes(content)
-        doc.set_ents([], default="missing")
-        return doc
+        return unpack_tokens(pack_tokens(self.doc), nlp.vocab)
+
+
+def pack_tokens(doc: Doc) -> bytes:
+    """A Doc's tokens and parse, in bytes that are the same in every process."""
+    content = doc.to_dict(exclude=["spans", "tensor", "user_data"])
+    return srsly.msgpack_dumps({**content, "strings": sorted(content["strings"])})
+
+
+def unpack_tokens(content: bytes, vocab: Vocab) -> Doc:
+    doc = Doc(vocab).from_bytes(content)
+    doc.set_ents([], default="missing")
+    return doc
 
 
 def check_length(characters: int) -> None:

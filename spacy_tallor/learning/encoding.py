@@ -10,6 +10,7 @@ from ..models.encoder import Encoder, batch_words, build_word_encoder, encode_ba
 from ..models.windows import PieceBatch, Pieces, batch_windows, split_pieces
 from ..progress import Reporter
 from ..words import Words
+from ..workers import map_in_order
 from .cache import Cache, digest
 from .settings import MASK_SLOT, TERM_SLOT, Settings
 
@@ -17,6 +18,7 @@ from .settings import MASK_SLOT, TERM_SLOT, Settings
 Probe = Callable[[list[str], list[str]], np.ndarray]
 
 _TOP_LAYER = 999
+_BATCHES_TO_REPAY_WORKER = 20
 
 
 class CachedEncoder:
@@ -62,20 +64,29 @@ class CachedEncoder:
     ) -> np.ndarray:
         """Put each word's vector in the row that `destinations` gives it, or nowhere for -1."""
         width = self._encoder.get_dim("nO")
+        job = partial(_encode_in_half_precision, self._encoder)
 
-        def run(pending: Iterable[PieceBatch]) -> np.ndarray:
+        def gather(results: Iterable[np.ndarray]) -> np.ndarray:
             vectors = np.empty((np.count_nonzero(destinations >= 0), width), dtype=np.float16)
-            for batch in pending:
+            for batch, result in zip(batches, results, strict=True):
                 rows = destinations[batch.rows]
-                vectors[rows[rows >= 0]] = encode_batch(self._encoder, batch)[rows >= 0]
+                vectors[rows[rows >= 0]] = result[rows >= 0]
             return vectors
 
+        def encode() -> np.ndarray:
+            results = map_in_order(job, batches, repays=len(batches) // _BATCHES_TO_REPAY_WORKER)
+            return gather(self._reporter.track(results, description, len(batches)))
+
+        # What is not worth storing is not worth starting workers for.
         if not store or not batches:
-            return run(batches)
+            return gather(map(job, batches))
         inputs = (array for b in batches for array in (b.ids, b.owners, b.rows))
         name = f"vectors-{digest(self.fingerprint, destinations, *inputs)}"
-        tracked = self._reporter.track(batches, description, len(batches))
-        return Cache().fetch_vectors(name, width, lambda: run(tracked))
+        return Cache().fetch_vectors(name, width, encode)
+
+
+def _encode_in_half_precision(encoder: Encoder, batch: PieceBatch) -> np.ndarray:
+    return encode_batch(encoder, batch).astype(np.float16, copy=False)
 
 
 def load_probe(settings: Settings, reporter: Reporter) -> Probe | None:

@@ -1,7 +1,6 @@
 """spaCy's own binary format, for `spacy train`."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from spacy.tokens import DocBin
 
@@ -9,7 +8,7 @@ from ..gold_docs import labelled_doc
 from .entry import Entry, Job
 
 
-def write_docbin(entries: Iterable[Entry], path: Path, job: Job) -> None:
+def render_docbin(entries: Iterable[Entry], job: Job) -> bytes:
     docs = DocBin()
     for entry in entries:
         doc = labelled_doc(entry.record, job.nlp)
@@ -19,4 +18,13 @@ def write_docbin(entries: Iterable[Entry], path: Path, job: Job) -> None:
             job.losses['spans overlap others, and are only in doc.spans["sc"].'] += overlaps
             doc.spans["sc"] = spans
         docs.add(doc)
-    docs.to_disk(path)
+    return docs.to_bytes()
+
+
+def join_docbins(parts: Iterable[bytes]) -> bytes:
+    """One DocBin from at least one."""
+    docbins = (DocBin().from_bytes(part) for part in parts)
+    whole = next(docbins)
+    for docbin in docbins:
+        whole.merge(docbin)
+    return whole.to_bytes()

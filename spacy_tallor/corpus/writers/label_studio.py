@@ -5,13 +5,17 @@ from typing import Any, TextIO
 
 from ..record import Mention
 from .entry import Entry, Job
-from .jsonl import to_json
+from .jsonl import write_rows
 
 
 def write_label_studio(entries: Iterable[Entry], file: TextIO, job: Job) -> None:
+    write_rows((_task(entry, job) for entry in entries), file)
+
+
+def join_tasks(lines: Iterable[str], file: TextIO) -> None:
     file.write("[")
-    for position, entry in enumerate(entries):
-        file.write(("," if position else "") + "\n" + to_json(_task(entry, job)))
+    for position, line in enumerate(lines):
+        file.write(("," if position else "") + "\n" + line.removesuffix("\n"))
     file.write("\n]\n")
 
 

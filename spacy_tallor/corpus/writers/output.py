@@ -1,13 +1,18 @@
-"""Choose the writer for a file, and report what the format could not hold."""
+"""Choose the writer for a file, and report what the format could not hold.
+
+A file is rendered in parts, which any process can do, and one process joins them.
+"""
 
 import gzip
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from io import TextIOWrapper
+from io import StringIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, TextIO
 
+import srsly
 from spacy.language import Language
 
 from ...errors import InputError
@@ -15,21 +20,29 @@ from ...files import replacing
 from ...progress import Reporter
 from ..formats import SUFFIXES, suffix_of
 from .conll import write_conll
-from .docbin import write_docbin
+from .docbin import join_docbins, render_docbin
 from .entry import Entry, Job
 from .jsonl import write_jsonl
-from .label_studio import write_label_studio
+from .label_studio import join_tasks, write_label_studio
 from .prodigy import write_prodigy
-from .table import write_table
+from .table import join_table, write_cells
 
 _TEXT_WRITERS: dict[str, Callable[[Iterable[Entry], TextIO, Job], None]] = {
     "jsonl": write_jsonl,
     "conll": write_conll,
-    "csv": write_table,
-    "tsv": partial(write_table, separator="\t"),
+    "csv": write_cells,
+    "tsv": write_cells,
     "prodigy": write_prodigy,
     "label-studio": write_label_studio,
 }
+# The formats that are more than their parts' lines, one after another.
+_JOINERS: dict[str, Callable[[Iterable[str], TextIO], None]] = {
+    "csv": join_table,
+    "tsv": partial(join_table, separator="\t"),
+    "label-studio": join_tasks,
+}
+# A field may hold half an emoji, which this spells as JSON does.
+_ENCODING = ("utf-8", "backslashreplace")
 _FORMATS = ("docbin", *_TEXT_WRITERS)
 _BY_SUFFIX = {suffix: name for suffix, name in SUFFIXES.items() if name in _FORMATS}
 _NEVER_WRITTEN = {".ann", ".conllu", ".ods", ".parquet", ".pubtator", ".xls", ".xlsx", ".xml"}
@@ -54,26 +67,42 @@ def choose_format(output: Path, to: str | None, default: str | None = None) -> s
     return chosen
 
 
-def write_corpus(
-    entries: Iterable[Entry], output: Path, to: str, nlp: Language, reporter: Reporter | None
-) -> int:
-    """Write entries in a format that `choose_format` gave, and return their number."""
-    job, count = Job(nlp), 0
+def render_part(entries: Sequence[Entry], nlp: Language, to: str) -> bytes:
+    """Some entries in a format that `choose_format` gave, with their number and their losses."""
+    job = Job(nlp)
+    if to == "docbin":
+        content = render_docbin(entries, job)
+    else:
+        _TEXT_WRITERS[to](entries, text := StringIO(), job)
+        content = text.getvalue().encode(*_ENCODING)
+    return srsly.msgpack_dumps([len(entries), dict(job.losses), content])
 
-    def counted() -> Iterator[Entry]:
+
+def write_parts(parts: Iterable[bytes], output: Path, to: str, reporter: Reporter) -> int:
+    """Join what `render_part` gave, and return the number of entries."""
+    count, losses = 0, Counter[str]()
+
+    def contents() -> Iterator[bytes]:
         nonlocal count
-        for entry in entries:
-            count += 1
-            yield entry
+        for part in parts:
+            unpacked: Any = srsly.msgpack_loads(part)
+            entries, lost, content = unpacked
+            count += entries
+            losses.update(lost)
+            yield content
 
     if to == "docbin":
         with replacing(output) as draft:
-            write_docbin(counted(), draft, job)
+            draft.write_bytes(join_docbins(contents()))
     else:
+        texts = map(bytes.decode, contents())
         with writing_text(output) as file:
-            _TEXT_WRITERS[to](counted(), file, job)
-    for loss, number in (+job.losses).items():
-        (reporter or Reporter()).warn(f"{number:,} {loss}")
+            if join := _JOINERS.get(to):
+                join((line for text in texts for line in StringIO(text)), file)
+            else:
+                file.writelines(texts)
+    for loss, number in (+losses).items():
+        reporter.warn(f"{number:,} {loss}")
     return count
 
 
@@ -82,9 +111,11 @@ def writing_text(output: Path) -> Iterator[TextIO]:
     """Open a UTF-8 file, gzipped if its name says so, that replaces `output` once it is whole."""
     with replacing(output) as draft, draft.open("wb") as raw:
         is_packed = output.suffix.lower() == ".gz"
+        # With no time in its header, the same content gives the same file.
         packing: Any = (
-            gzip.GzipFile(output.name, "wb", fileobj=raw) if is_packed else nullcontext(raw)
+            gzip.GzipFile(output.name, "wb", fileobj=raw, mtime=0)
+            if is_packed
+            else nullcontext(raw)
         )
-        # A field may hold half an emoji, which this spells as JSON does.
-        with packing as packed, TextIOWrapper(packed, "utf-8", "backslashreplace", "") as file:
+        with packing as packed, TextIOWrapper(packed, *_ENCODING, newline="") as file:
             yield file

@@ -17,16 +17,21 @@ _COLUMNS = ("text", "entities", "spans")
 _CHARACTERS_IN_EXCEL_CELL = 32_767
 
 
-def write_table(entries: Iterable[Entry], file: TextIO, job: Job, separator: str = ",") -> None:
+def write_cells(entries: Iterable[Entry], file: TextIO, job: Job) -> None:
+    """Write each row as a line of JSON, for `join_table`."""
+    for row in map(_row, entries):
+        file.write(json.dumps(row) + "\n")
+        if max(map(len, row.values())) > _CHARACTERS_IN_EXCEL_CELL:
+            job.losses["rows have a cell that is too long for Excel, which would cut it."] += 1
+
+
+def join_table(lines: Iterable[str], file: TextIO, separator: str = ",") -> None:
     columns = dict.fromkeys(_COLUMNS)
     # Any record may add a column, so the rows wait on disk until the header is known.
     with TemporaryFile("w+", encoding="ascii") as waiting:
-        for entry in entries:
-            row = _row(entry)
-            columns.update(dict.fromkeys(row))
-            waiting.write(json.dumps(row) + "\n")
-            if max(map(len, row.values())) > _CHARACTERS_IN_EXCEL_CELL:
-                job.losses["rows have a cell that is too long for Excel, which would cut it."] += 1
+        for line in lines:
+            columns.update(dict.fromkeys(json.loads(line)))
+            waiting.write(line)
         waiting.seek(0)
         # Without this mark, Excel does not take the file for UTF-8.
         file.write("\ufeff")
@@ -39,7 +44,8 @@ def write_table(entries: Iterable[Entry], file: TextIO, job: Job, separator: str
 
 def without_summary(record: Record) -> Record:
     """Drop an `entities` column that only repeats the record's spans, since it would go stale."""
-    if record.fields.get("entities") != summarize(record.text, record.mentions or ()):
+    summary = record.fields.get("entities")
+    if summary is None or summary != summarize(record.text, record.mentions or ()):
         return record
     return replace(record, fields={k: v for k, v in record.fields.items() if k != "entities"})
 

@@ -1,0 +1,111 @@
+"""Run a pipeline over records, a chunk at a time, in memory that does not grow."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Generic, TypeVar
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import load_model_from_config
+
+from .corpus import Mention, Record
+from .corpus.chunks import in_chunks
+from .corpus.record import mentions_of, pack_tokens, unpack_tokens
+from .corpus.writers import Entry, without_summary
+from .devices import on_gpu
+from .errors import InputError
+from .learning.parsing import entity_pipes
+from .workers.messages import PICKLING_ERRORS
+
+Result = TypeVar("Result")
+# Each record's text, fields and tokens. A Doc would take its whole vocabulary to the worker.
+Chunk = list[tuple[str, Mapping[str, Any], bytes | None]]
+
+# The tokenizer caches nothing in a memory zone, so the common words must come in before it.
+_STRINGS_TO_KEEP = 100_000
+
+
+def check_tags_entities(nlp: Language) -> None:
+    if not entity_pipes(nlp):
+        raise InputError(f"The pipeline has no component that tags entities: {nlp.pipe_names}.")
+
+
+def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Doc]:
+    """A Doc for each record, from the same batches as in `tag`."""
+    check_tags_entities(nlp)
+    for chunk in in_chunks(records):
+        yield from nlp.pipe([record.tokenize(nlp) for record in chunk], batch_size=len(chunk))
+
+
+def to_chunks(records: Iterable[Record]) -> Iterator[Chunk]:
+    for chunk in in_chunks(map(without_summary, records)):
+        yield [(r.text, r.fields, None if r.doc is None else pack_tokens(r.doc)) for r in chunk]
+
+
+class ChunkTagger(Generic[Result]):
+    """The job of tokenizing and tagging a chunk.
+
+    finish (Callable): Turns the entries into a result that holds no Doc, as those do not last.
+    borrowed (bool): The pipeline is the caller's, who may keep Docs of it or use it meanwhile.
+    """
+
+    def __init__(
+        self, nlp: Language, finish: Callable[[list[Entry], Language], Result], *, borrowed: bool
+    ) -> None:
+        self._nlp = nlp
+        self._finish = finish
+        self._borrowed = borrowed
+        self._most_strings: float = len(nlp.vocab.strings) + _STRINGS_TO_KEEP
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _borrowed=False)
+        if on_gpu():
+            # A model stays on the device that was in use when it was built.
+            sent = self._nlp
+            self._nlp = load_model_from_config(sent.config, disable=sent.disabled)
+            self._nlp.from_bytes(sent.to_bytes())
+
+    def __call__(self, chunk: Chunk) -> Result:
+        with self._forgetting_words():
+            nlp = self._nlp
+            docs = [
+                nlp.make_doc(text) if tokens is None else unpack_tokens(tokens, nlp.vocab)
+                for text, _, tokens in chunk
+            ]
+            tagged = zip(chunk, nlp.pipe(docs, batch_size=len(docs)), strict=True)
+            return self._finish(
+                [_entry(text, fields, doc) for (text, fields, _), doc in tagged], nlp
+            )
+
+    def _forgetting_words(self) -> AbstractContextManager:
+        """Once the vocabulary has grown enough, drop each chunk's new words after it."""
+        if len(self._nlp.vocab.strings) < self._most_strings:
+            return nullcontext()
+        if self._borrowed:
+            # A zone voids every Doc that is made during it, so it is only for a copy of our own.
+            try:
+                self._nlp = srsly.pickle_loads(srsly.pickle_dumps(self._nlp))
+            except PICKLING_ERRORS:
+                self._most_strings = float("inf")
+                return nullcontext()
+            self._borrowed = False
+        return self._nlp.memory_zone()
+
+
+def _entry(text: str, fields: Mapping[str, Any], doc: Doc) -> Entry:
+    mentions, scores = mentions_of(doc.ents), scores_of(doc)
+    return Entry(Record(text, mentions, fields, doc), {m: scores.get(m) for m in mentions})
+
+
+def span_attrs(doc: Doc, name: str) -> dict[Mention, Any]:
+    """What the span groups' `attrs[name]` say of each of their spans."""
+    return {
+        mention: value
+        for group in doc.spans.values()
+        for mention, value in zip(mentions_of(group), group.attrs.get(name, ()), strict=False)
+    }
+
+
+def scores_of(doc: Doc) -> dict[Mention, float]:
+    return {mention: round(float(score), 4) for mention, score in span_attrs(doc, "scores").items()}

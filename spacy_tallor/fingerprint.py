@@ -1,0 +1,40 @@
+"""A digest of all that decides what a loaded pipeline finds."""
+
+import inspect
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any
+
+from spacy.language import Language
+
+from .learning.cache import digest
+from .learning.parsing import layers_of, model_bytes
+
+_LIBRARIES = ("spacy_tallor", "spacy", "torch", "transformers")
+
+
+def pipeline_fingerprint(nlp: Language) -> str:
+    """The same for each load of a pipeline. It is taken from memory, as files may have changed."""
+    content = model_bytes(nlp, nlp.disabled)
+    for shim in (shim for layer in layers_of(nlp) for shim in layer.shims):
+        # A loaded encoder is named after a temporary file, which differs in every run.
+        if name := getattr(shim._model, "name_or_path", None):
+            content = content.replace(name.encode(), b"")
+    components = [(name, _settings(pipe), _source(pipe)) for name, pipe in nlp.pipeline]
+    return digest(content, nlp.vocab.lookups.to_bytes(), components, *map(version, _LIBRARIES))
+
+
+def _settings(pipe: Any) -> dict[str, Any]:
+    """A setting that was changed after loading, such as a threshold, is not in the config."""
+    return {
+        name: value
+        for name, value in getattr(pipe, "__dict__", {}).items()
+        if isinstance(value, str | int | float | None) and not name.startswith("_")
+    }
+
+
+def _source(pipe: Any) -> str | None:
+    """A user's own component may be nothing but code."""
+    with suppress(OSError, TypeError):
+        return inspect.getsource(pipe if inspect.isfunction(pipe) else type(pipe))
+    return None
