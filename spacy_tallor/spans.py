@@ -4,7 +4,7 @@ A span's code packs its start and end rows into one integer, so that sorted code
 reading order and set operations are NumPy's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -74,19 +74,28 @@ def members(spans: Ints) -> Ints:
     return np.arange(sizes.sum()) + np.repeat(unpack(spans)[1] - np.cumsum(sizes), sizes)
 
 
+def first_come(starts: Sequence[int], ends: Sequence[int], order: Iterable[int]) -> list[int]:
+    """The sorted positions of the spans that overlap no winner before them in `order`."""
+    taken: set[int] = set()
+    winners = []
+    for position in order:
+        rows = range(starts[position], ends[position])
+        if taken.isdisjoint(rows):
+            taken.update(rows)
+            winners.append(position)
+    return sorted(winners)
+
+
 def drop_overlaps(spans: Ints, *priorities: Floats | Ints) -> Ints:
     """The sorted positions of the spans that win against those they overlap.
 
     A higher value of the first priority wins, then of the next, and at last the earlier span.
     """
+    starts, ends = unpack(spans)
+    if (starts[1:] >= ends[:-1]).all():
+        return np.arange(len(spans))
     order = np.lexsort((spans, *(-priority for priority in reversed(priorities))))
-    taken: set[int] = set()
-    winners = []
-    for position, (start, end) in zip(order.tolist(), pairs(spans[order]), strict=True):
-        if taken.isdisjoint(range(start, end)):
-            taken.update(range(start, end))
-            winners.append(position)
-    return np.sort(np.array(winners, dtype=np.int64))
+    return np.array(first_come(starts.tolist(), ends.tolist(), order.tolist()), dtype=np.int64)
 
 
 @dataclass(frozen=True)

@@ -36,10 +36,12 @@ def set_span_group(doc: Doc, key: str, spans: Sequence[Span], **attrs: list) -> 
 
 def add_entities(doc: Doc, spans: Sequence[Span], *, overwrite: bool) -> None:
     """Add spans that do not overlap each other to `doc.ents`. A loser is dropped whole."""
-    winners, others = (spans, doc.ents) if overwrite else (doc.ents, spans)
-    taken = {i for span in winners for i in range(span.start, span.end)}
-    spared = [span for span in others if taken.isdisjoint(range(span.start, span.end))]
+    if earlier := doc.ents:
+        winners, others = (spans, earlier) if overwrite else (earlier, spans)
+        taken = {i for span in winners for i in range(span.start, span.end)}
+        spared = [span for span in others if taken.isdisjoint(range(span.start, span.end))]
     # `set_ents` would leave a loser's id on its tokens, for the winner to inherit.
-    for i in taken if overwrite else ():
-        doc[i].ent_id = 0
-    doc.set_ents([*winners, *spared], default="outside")
+    for span in spans if overwrite else ():
+        for token in span:
+            token.ent_id = 0
+    doc.set_ents([*winners, *spared] if earlier else spans, default="outside")

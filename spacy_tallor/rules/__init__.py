@@ -1,7 +1,8 @@
 """Logical rules: their language, matching and scoring."""
 
 from .conditions import And, Condition, Not, Or, Predicate
-from .matcher import Matcher, Matches
+from .matcher import Matcher
+from .matches import Matches
 from .rule import Rule, write_rules
 
 __all__ = [

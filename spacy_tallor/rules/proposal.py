@@ -17,7 +17,7 @@ from .conditions import (
     Condition,
     Predicate,
 )
-from .matcher import governor_chains
+from .context_index import governor_chains
 
 MAX_NGRAM = 3
 RULE_KINDS = (
@@ -37,7 +37,7 @@ def possible_kinds(words: Words) -> list[tuple[str, ...]]:
 
 def describe(words: Words, start: int, end: int) -> dict[str, list[str]]:
     """For each kind of predicate, the values that hold of a span, shortest first."""
-    first, last = words.doc_starts[words.doc[start] :][:2].tolist()
+    first, last = words.bounds[words.doc[start] : words.doc[start] + 2]
     befores = range(start - 1, max(start - MAX_NGRAM, first) - 1, -1)
     afters = range(end + 1, min(end + MAX_NGRAM, last) + 1)
     return {
@@ -45,7 +45,7 @@ def describe(words: Words, start: int, end: int) -> dict[str, list[str]]:
         PRE_NGRAM: [words.spell(words.lemma, before, start) for before in befores],
         POST_NGRAM: [words.spell(words.lemma, end, after) for after in afters],
         POS_TAG: [" ".join(words.pos[start:end]).upper()] if all(words.pos[start:end]) else [],
-        DEPENDENCY_REL: list(governor_chains(words, words.lemma, end - 1)),
+        DEPENDENCY_REL: list(governor_chains(words.head, words.lemma, end - 1)),
     }
 
 

@@ -1,7 +1,6 @@
 """Check that Docs have what rules look at."""
 
 from collections.abc import Iterable
-from functools import cache
 
 from ..errors import InputError
 from ..words import Words
@@ -11,12 +10,13 @@ _DESCRIPTIONS = {"LEMMA": "lemmas", "POS": "part-of-speech tags", "DEP": "a depe
 
 
 def check_annotations(rules: Iterable[Rule], words: Words) -> None:
-    has = cache(words.has)
+    present: set[str] = set()
     for rule in rules:
-        for annotation in sorted(rule.requires):
-            if not has(annotation):
+        for annotation in sorted(rule.requires - present):
+            if not words.has(annotation):
                 raise InputError(
                     f"The rule {rule} needs {_DESCRIPTIONS[annotation]}, which the text lacks. "
                     "Use a pipeline that sets them, such as en_core_web_sm: as the base of a "
                     "bootstrap, or with rule_labeler added after its components."
                 )
+            present.add(annotation)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..spans import LabelledSpans
 from ..words import Ints
-from .matcher import Matches
+from .matches import Matches
 from .rule import Rule
 
 
