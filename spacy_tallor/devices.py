@@ -78,11 +78,11 @@ def _cuda_fault(gpu_id: int) -> str | None:
         (torch.ones(1, device=f"cuda:{gpu_id}") + 1).item()
     except RuntimeError as error:
         return f"torch cannot run on it ({_summary(error)}). Free it, or install a torch for it"
-    return _cupy_fault(gpu_id, str(torch.version.cuda).partition(".")[0])
+    return _cupy_fault(gpu_id, torch.version.cuda)
 
 
-def _cupy_fault(gpu_id: int, cuda_major: str) -> str | None:
-    package = f"cupy-cuda{cuda_major}x"
+def _cupy_fault(gpu_id: int, cuda: str | None) -> str | None:
+    package = f"cupy-cuda{cuda.partition('.')[0]}x" if cuda else "cupy"
     try:
         cupy = import_module("cupy")
         # Thinc gives up on CuPy in silence if these cannot be imported.
@@ -96,7 +96,7 @@ def _cupy_fault(gpu_id: int, cuda_major: str) -> str | None:
             return f"spaCy needs CuPy, which is not installed. Run `pip install {package}`"
         return (
             f"CuPy is installed but does not work ({_summary(error)}). Install the latest "
-            f"{package} as the only CuPy, with the toolkit of CUDA {cuda_major}"
+            f"{package} as the only CuPy, with the CUDA toolkit that it names"
         )
     return None
 

@@ -8,12 +8,13 @@ import spacy
 import torch
 from safetensors.torch import load
 from spacy.tokens import Doc
-from thinc.api import ArgsKwargs, Model, PyTorchShim, concatenate, torch2xp, xp2torch
+from thinc.api import ArgsKwargs, Model, concatenate
 from thinc.types import Floats2d
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence
 
-from .headed import save_weights
+from .encoder import PacedShim
+from .headed import save_weights, to_array, to_tensor
 
 _MAX_BYTES = 40
 
@@ -42,7 +43,7 @@ def build_word_char_embed(
     words (Model): The word embedding, such as `spacy.MultiHashEmbed.v2` with static vectors.
     width (int): The size of a character's vector, and of the state in each direction.
     """
-    shim = PyTorchShim(_Speller(width), serialize_model=save_weights, deserialize_model=_load)
+    shim = PacedShim(_Speller(width), serialize_model=save_weights, deserialize_model=_load)
     characters: Model = Model("characters", _forward, shims=[shim], dims={"nO": 2 * width})
     return concatenate(words, characters)
 
@@ -59,9 +60,9 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     vectors, backprop = model.shims[0](ArgsKwargs((texts,), {}), is_train)
 
     def backprop_tokens(d_vectors: list[Floats2d]) -> list[Doc]:
-        gradient = xp2torch(xp.concatenate(d_vectors))
+        gradient = to_tensor(model, xp.concatenate(d_vectors))
         backprop(ArgsKwargs((vectors[:-1],), {"grad_tensors": [gradient]}))
         return []
 
     ends = np.cumsum([len(doc) for doc in docs]).tolist()
-    return xp.split(torch2xp(vectors), ends)[:-1], backprop_tokens
+    return xp.split(to_array(model, vectors), ends)[:-1], backprop_tokens

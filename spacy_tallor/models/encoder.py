@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import spacy
@@ -17,10 +17,12 @@ from spacy_transformers.layers.transformer_model import huggingface_from_pretrai
 from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchShim, torch2xp, xp2torch
 from thinc.types import Floats2d
 from transformers import AutoConfig
+from transformers.initialization import no_init_weights
 from transformers.utils import logging as hf_logging
 
 from ..errors import InputError
 from ..words import Words
+from .precision import describe_arithmetic, run_encoder
 from .windows import PieceBatch, batch_windows, cut_windows, split_pieces
 
 Encoder = Model[list[Doc], list[Floats2d]]
@@ -39,12 +41,25 @@ class PacedShim(PyTorchShim):
             super().finish_update(optimizer)
         finally:
             optimizer.learn_rate = rate
+        # Thinc gives each weight a storage of its own, and cuDNN wants an LSTM's in one.
+        for module in self._model.modules():
+            if isinstance(module, torch.nn.LSTM):
+                module.flatten_parameters()
 
 
 class _EncoderShim(PacedShim, HFShim):
-    """Pickles for spawned workers, which the hooks that collect hidden states would prevent."""
+    def __call__(self, inputs: ArgsKwargs, is_train: bool) -> tuple[Any, Callable]:
+        # Thinc's own call knows only float16, and turns off any autocast around it.
+        output = run_encoder(self._model, inputs.kwargs, learning=is_train)
+        return output, lambda grads: torch.autograd.backward(*grads.args, **grads.kwargs)
+
+    def from_bytes(self, bytes_data: bytes) -> Self:
+        # Drawing random weights takes longer than reading the ones that replace them.
+        with no_init_weights():
+            return super().from_bytes(bytes_data)
 
     def __getstate__(self) -> tuple[dict[str, Any], bytes]:
+        """For spawned workers. The hooks that collect hidden states would not pickle."""
         return {**vars(self), "_model": None, "_hfmodel": None}, self.to_bytes()
 
     def __setstate__(self, state: tuple[dict[str, Any], bytes]) -> None:
@@ -90,6 +105,11 @@ def build_word_encoder(
 def hf_objects(encoder: Encoder) -> HFObjects:
     """The tokenizer and the torch module of an initialized encoder."""
     return encoder.layers[0].shims[0]._hfmodel  # type: ignore[attr-defined]
+
+
+def arithmetic(encoder: Encoder) -> list[str]:
+    """What the vectors depend on besides the weights and the input. On the CPU it is nothing."""
+    return describe_arithmetic(hf_objects(encoder).transformer.device)
 
 
 def batch_words(encoder: Encoder, words: Words) -> Iterator[PieceBatch]:
@@ -182,16 +202,21 @@ def _pool_words(
 ) -> tuple[Any, Callable]:
     batch, output = batch_and_output
     layers = wrapper.attrs["layers"]
-    total: Any = sum(output.hidden_states[layer] for layer in layers)
+    total: Any = sum(output.hidden_states[layer].float() for layer in layers)
     states = total.flatten(0, 1)
-    owners = torch.as_tensor(batch.owners, device=states.device).ravel()
-    owned = owners >= 0
+    # Found by NumPy, since a GPU would have to stop and report the size of each.
+    positions = np.flatnonzero(batch.owners >= 0)
+    words = batch.owners.ravel()[positions]
+    owned, owners, counts = (
+        torch.as_tensor(array, device=states.device)
+        for array in (positions, words, np.bincount(words))
+    )
     sums = states.new_zeros(len(batch.rows), states.shape[1])
-    sums.index_add_(0, owners[owned], states[owned])
-    means = sums / (torch.bincount(owners[owned]) * len(layers))[:, None]
+    sums.index_add_(0, owners, states[owned])
+    means = sums / (counts * len(layers))[:, None]
 
     def backprop(d_means: Floats2d) -> ArgsKwargs:
         gradient = xp2torch(d_means, device=means.device)
         return ArgsKwargs(args=(means,), kwargs={"grad_tensors": [gradient]})
 
-    return torch2xp(means), backprop
+    return torch2xp(means.detach(), ops=wrapper.ops), backprop

@@ -57,7 +57,6 @@ def apply_head(
 
     RETURNS: Each batch's output, and a callback that takes a tensor of each and its gradient.
     """
-    ops: Any = model.ops  # Thinc's array types refuse NumPy's as indices.
     if words.vectors is not None and not is_train:
         stored = (
             ArgsKwargs((vectors_of(model, words, b.rows), b, *arguments), {}) for b in batches
@@ -70,31 +69,45 @@ def apply_head(
     get_head(model).dropout.p = model.attrs["dropout_rate"]
     outputs, steps = [], []
     for batch in batches:
-        tokens = ops.asarray1i(words.flat_token[batch.rows])
-        inputs = xp2torch(vectors[tokens], requires_grad=is_train)
+        tokens = torch.as_tensor(words.flat_token[batch.rows], device=vectors.device)
+        inputs = vectors.index_select(0, tokens).requires_grad_(is_train)
         output, backprop = model.shims[0](ArgsKwargs((inputs, batch, *arguments), {}), is_train)
         outputs.append(output)
         steps.append((tokens, backprop))
 
     def backprop_head(tensors: Sequence[torch.Tensor], gradients: Sequence[torch.Tensor]) -> None:
-        d_vectors = ops.alloc2f(*vectors.shape)
+        d_vectors = torch.zeros_like(vectors)
         for (tokens, backprop), tensor, gradient in zip(steps, tensors, gradients, strict=True):
             d_inputs = backprop(ArgsKwargs((tensor,), {"grad_tensors": [gradient]})).args[0]
-            ops.scatter_add(d_vectors, tokens, torch2xp(d_inputs))
+            d_vectors.index_add_(0, tokens, d_inputs)
         ends = np.cumsum([len(doc) for doc in words.docs])
-        backprop_tokens(ops.xp.split(d_vectors, ends[:-1].tolist()))
+        backprop_tokens(model.ops.xp.split(to_array(model, d_vectors), ends[:-1].tolist()))
 
     return outputs, backprop_head
 
 
+def device_of(model: Model) -> torch.device:
+    return model.shims[0].device  # type: ignore[attr-defined]
+
+
+def to_tensor(model: Model, array: Any) -> torch.Tensor:
+    """An array of NumPy or CuPy, on the device of the model's torch module."""
+    return xp2torch(array, device=device_of(model))
+
+
+def to_array(model: Model, tensor: torch.Tensor) -> Any:
+    """A tensor, as the kind of array that the model's Thinc layers use."""
+    return torch2xp(tensor.detach(), ops=model.ops)
+
+
 def vectors_of(model: Model, words: Words, rows: Ints) -> torch.Tensor:
     """The vectors that `words` holds for some rows, ready for the model's head."""
-    return torch.tensor(words.vectors[rows], device=get_head(model).center.device).float()
+    return torch.tensor(words.vectors[rows], device=device_of(model)).float()
 
 
 def save_weights(module: torch.nn.Module | None) -> bytes:
     # Copies, because safetensors refuses the one shared buffer that an LSTM keeps on a GPU.
-    return save({k: v.clone() for k, v in module.state_dict().items()}) if module else b""
+    return save({k: v.cpu().clone() for k, v in module.state_dict().items()}) if module else b""
 
 
 def _load_head(make_head: Any, _: Any, content: bytes, device: torch.device) -> Head | None:
@@ -129,9 +142,9 @@ def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
         # A head learns much sooner from standardized vectors. A listener has only zeros as yet.
         sample = _join(model, tok2vec.predict(words.docs))[words.flat_token]
         if sample.any():
-            head.fit_inputs(xp2torch(sample))
+            head.fit_inputs(sample)
 
 
-def _join(model: Model, by_doc: list[Floats2d]) -> Any:
+def _join(model: Model, by_doc: list[Floats2d]) -> torch.Tensor:
     # A listener gives an empty Doc no width.
-    return model.ops.xp.concatenate([array for array in by_doc if len(array)])
+    return to_tensor(model, model.ops.xp.concatenate([array for array in by_doc if len(array)]))

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import spacy
+import torch
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..words import Ints, Words
-from .headed import apply_head, build_headed
+from .headed import apply_head, build_headed, device_of, to_array, to_tensor
 from .heads import HEADS
 from .span_batches import SpanBatcher
 
@@ -47,11 +48,12 @@ def _forward(
     words, spans = words_and_spans
     batches = list(SpanBatcher(words, model.attrs["max_width"])(spans, _BATCH_WORDS))
     scores, backprop = apply_head(model, words, batches, is_train)
-    logits: Any = model.ops.alloc2f(len(spans), model.get_dim("nO"))
+    logits = torch.zeros(len(spans), model.get_dim("nO"), device=device_of(model))
     for batch, part in zip(batches, scores, strict=True):
-        logits[batch.members] = torch2xp(part)
+        logits[batch.members] = part.detach()
 
-    def backprop_spans(d_logits: Any) -> None:
-        backprop(scores, [xp2torch(d_logits[batch.members]) for batch in batches])
+    def backprop_spans(d_logits: Floats2d) -> None:
+        gradient = to_tensor(model, d_logits)
+        backprop(scores, [gradient[batch.members] for batch in batches])
 
-    return logits, backprop_spans
+    return to_array(model, logits), backprop_spans

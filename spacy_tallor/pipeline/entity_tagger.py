@@ -1,5 +1,6 @@
 """What the two trainable components share."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
@@ -17,7 +18,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..abbreviations import find_abbreviations
 from ..brackets import close_brackets
 from ..errors import InputError
-from ..models.headed import get_head
+from ..models.headed import device_of, get_head
 from ..progress import logger
 from ..spans import LabelledSpans
 from ..vetoes import drop_vetoed
@@ -25,6 +26,7 @@ from ..words import Words
 from .annotate import add_entities, by_doc, check_threshold, set_span_group, to_spans
 from .forks import make_forks_safe
 from .gold import count_inside_tokens, gold_spans
+from .placement import check_placement
 
 # The default config of both factories, but for the model.
 SETTINGS: dict[str, Any] = {
@@ -66,6 +68,7 @@ class EntityTagger(TrainablePipe):
         overwrite (bool): Let them replace earlier entities that they overlap.
         """
         make_forks_safe()
+        self._maker = os.getpid()
         self.vocab = vocab
         self.model = model
         self.name = name
@@ -131,7 +134,7 @@ class EntityTagger(TrainablePipe):
                 yield from super().pipe(part, batch_size=len(part))
 
     def predict(self, docs: Iterable[Doc]) -> Any:
-        self._require_initialized()
+        self._require_ready()
         words = Words(docs)
         return words, self.find(words)
 
@@ -172,7 +175,7 @@ class EntityTagger(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        self._require_initialized()
+        self._require_ready()
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
@@ -213,13 +216,14 @@ class EntityTagger(TrainablePipe):
         # An older one lacks only "vetoes", for which the default stands.
         self.cfg["version"] = self.format_version
 
-    def _require_initialized(self) -> None:
+    def _require_ready(self) -> None:
         if get_head(self.model) is None:
             raise InputError(
                 f"{self.name} is untrained. Add a trained one with nlp.add_pipe("
                 f"{self.model.name!r}, source=trained), or call its `initialize` with examples and "
                 "train it."
             )
+        check_placement(self.name, device_of(self.model), self._maker)
 
 
 def _split_by_tokens(docs: list[Doc]) -> Iterator[list[Doc]]:

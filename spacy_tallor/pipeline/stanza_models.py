@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
+from ..devices import on_gpu
 from ..errors import InputError
 from ..files import checksum
 
@@ -24,7 +25,7 @@ def load_stanza(lang: str, folder: Path | None) -> Any:
     """A `stanza.Pipeline` of the models in `folder`, or in Stanza's own. Nothing is downloaded."""
     stanza = _import_stanza()
     models = folder or Path(stanza.resources.common.DEFAULT_MODEL_DIR)
-    options = {"download_method": None, "logging_level": "ERROR", "use_gpu": False}
+    options = {"download_method": None, "logging_level": "ERROR", "use_gpu": on_gpu()}
     try:
         with TemporaryDirectory() as scratch:
             chosen = _downloaded(lang, models) or _home_made(lang, models, Path(scratch))

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as POS_TAGS
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, MorphAnalysis, Span, Token
 from spacy.training.batchers import minibatch_by_words
 
+from ..devices import fork_randomness
 from ..words import SENTENCE_ENDS
 from .batch_pipe import BatchPipe
 from .forks import make_forks_safe
@@ -68,7 +68,7 @@ class StanzaParser(BatchPipe):
     def load(self) -> None:
         """Read the models now, so that a missing one is reported before any work."""
         if self._stanza is None:
-            with torch.random.fork_rng(devices=[]):
+            with fork_randomness():
                 self._stanza = load_stanza(self.lang, self.folder)
             self._fingerprint = fingerprint(self._stanza)
 
@@ -84,7 +84,7 @@ class StanzaParser(BatchPipe):
         self.load()
         docs = list(dict.fromkeys(docs))
         arcs: _Arcs = {}
-        with torch.random.fork_rng(devices=[]):
+        with fork_randomness():
             sentences = [sentence for split in self._split(docs) for sentence in split]
             pieces = (piece for sentence in sentences for piece in _cut(_words(sentence)))
             for batch in minibatch_by_words(pieces, _BATCH_WORDS):
