@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from spacy_tallor import Rule
+from spacy_tallor.rules.key_hashes import known_keys
 from spacy_tallor.rules.patterns import PatternMaker
 from spacy_tallor.words import known_types
 
@@ -83,6 +84,7 @@ def _best_rate(component: Any, stored: DocBin, nlp: Language) -> float:
     while not rates or (len(rates) < _REPEATS and time.perf_counter() < deadline):
         docs = list(stored.get_docs(nlp.vocab))
         known_types.clear()
+        known_keys.fill(0)
         list(component.pipe(docs[: len(docs) // 3]))
         start = time.perf_counter()
         timed = list(component.pipe(docs[len(docs) // 3 :]))

@@ -3,7 +3,7 @@
 import struct
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IDS
+from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 
@@ -26,6 +27,8 @@ _COLUMNS = ("ORTH", "LEMMA", "POS", "IS_SPACE", "SPACY", "SENT_START", "HEAD")
 _COLUMN_IDS = [IDS[name] for name in _COLUMNS]
 _TYPE_CODE = struct.Struct("3Q")
 _TYPE_DTYPE = np.dtype((np.void, _TYPE_CODE.size))
+# By the id of a tag. A word with no tag may be a noun too.
+_IS_NOUN = np.isin(np.arange(max(POS_IDS.values()) + 1), [0, POS_IDS["NOUN"], POS_IDS["PROPN"]])
 _MAX_KNOWN_TYPES = 2**16
 _MAX_KNOWN_CHARACTERS = 64
 
@@ -42,31 +45,23 @@ def make_key(text: str) -> str:
     return "".join(joint(left, part) + part for left, part in zip(lefts, parts, strict=False))
 
 
-def _word_key(text: str) -> str:
+def word_key(text: str) -> str:
     """`make_key`, with a short cut for most words."""
     return text.lower() if text.isascii() and text.isalnum() else make_key(text)
 
 
 class WordType:
-    """What all words with one text, lemma and tag share. `Words` describes the columns.
+    """What all words with one text, lemma and tag share. `Words` describes the columns."""
 
-    term_forms, context_forms (tuple): The distinct keys by which it matches in a TokenString, and
-        in the other predicates.
-    """
-
-    __slots__ = ("context_forms", "lemma", "lower", "pos", "singular", "term_forms", "text")
+    __slots__ = ("lemma", "lower", "pos", "singular", "text")
 
     def __init__(self, code: bytes, strings: StringStore) -> None:
         orth, lemma, pos = _TYPE_CODE.unpack(code)
         self.text: str = strings[orth]
         self.pos: str = strings[pos].lower()
-        self.lower = self.lemma = self.singular = lower = _word_key(self.text)
-        self.term_forms: tuple[str, ...] = (lower,)
-        self.context_forms = self.term_forms
-        if lemma != orth and (key := _word_key(strings[lemma])) and key != lower:
-            self.lemma, self.context_forms = key, (lower, key)
-            if self.pos in ("noun", "propn", ""):
-                self.singular, self.term_forms = key, self.context_forms
+        self.lower = word_key(self.text)
+        self.lemma = (lemma not in (0, orth) and word_key(strings[lemma])) or self.lower
+        self.singular = self.lemma if _IS_NOUN[pos] else self.lower
 
 
 # A string has the same hash in every Vocab, so all pipelines can share this.
@@ -85,11 +80,10 @@ class Words:
         self.docs = list(docs)
         self.vectors: Any = None
         self._first_tokens = self.bounds = [0, *accumulate(map(len, self.docs))]
-        self._tokens = self._table = self._read(_COLUMN_IDS)
+        self._tokens = self._read(_COLUMN_IDS)
         self.flat_token: Ints = np.logical_not(self._token_column("IS_SPACE")).nonzero()[0]
         self._has_blanks = len(self.flat_token) < len(self._tokens)
         if self._has_blanks:
-            self._table = self._tokens.take(self.flat_token, axis=0)
             self.bounds = self.flat_token.searchsorted(self._first_tokens).tolist()
 
     def __len__(self) -> int:
@@ -123,7 +117,7 @@ class Words:
 
     @cached_property
     def types(self) -> list[WordType]:
-        codes = self._table[:, :3].view(_TYPE_DTYPE).ravel().tolist()
+        codes = self._tokens[:, :3].view(_TYPE_DTYPE).ravel().take(self.flat_token).tolist()
         known = known_types.get
         return [known(code) or self._new_type(code, row) for row, code in enumerate(codes)]
 
@@ -145,6 +139,11 @@ class Words:
         """Like `lemma` for nouns alone, so that "salt" finds "salts" but not "salted"."""
         return [word.singular for word in self.types]
 
+    @property
+    def singular_ids(self) -> Ints:
+        """The id of each lemma that `singular` uses, and 0 for the other words."""
+        return self.column("LEMMA") * _IS_NOUN[self.column("POS")]
+
     @cached_property
     def pos(self) -> list[str]:
         return [word.pos for word in self.types]
@@ -152,8 +151,8 @@ class Words:
     @cached_property
     def dep(self) -> list[str]:
         hashes = self.column("DEP").view(np.uint64).tolist()
-        homes = dict(zip(hashes, self.doc.tolist(), strict=True))
-        names = {value: self.docs[doc].vocab.strings[value] for value, doc in homes.items()}
+        places = dict(zip(hashes, range(len(self)), strict=True))
+        names = dict(zip(places, self.strings(places), strict=True))
         return [names[value] for value in hashes]
 
     @cached_property
@@ -164,14 +163,18 @@ class Words:
         rows[self.flat_token] = np.arange(len(self))
         return np.where(offsets == 0, -1, rows[self.flat_token + offsets])
 
+    @property
+    def gap_after(self) -> Mask:
+        """Whether a gap, or the end of its Doc, comes after each word."""
+        gaps = self.column("SPACY").astype(bool)
+        if len(gaps):
+            gaps[[row - 1 for row in (*self.bounds, *self._after_blanks)]] = True
+        return gaps
+
     @cached_property
     def spaced(self) -> list[bool]:
         """Whether a gap comes before each word."""
-        gaps = [True, *self._table[:, _COLUMNS.index("SPACY")].astype(bool).tolist()]
-        for row in (*self.bounds, *self._after_blanks):
-            gaps[row] = True
-        gaps.pop()
-        return gaps
+        return [True, *self.gap_after.tolist()][:-1]
 
     @cached_property
     def opens_line(self) -> Mask:
@@ -199,6 +202,13 @@ class Words:
     def opens_sentence(self) -> Mask:
         """Whether each word may owe a capital to its place: first in a line or sentence."""
         return self.opens_line | self.after_stop | (np.diff(self.sentence, prepend=-1) > 0)
+
+    def strings(self, places: Mapping[int, int]) -> list[str]:
+        """The strings with some ids, given for each the row of a word whose Vocab has it."""
+        if len({id(doc.vocab) for doc in self.docs}) == 1:
+            strings = self.docs[0].vocab.strings
+            return [strings[value] for value in places]
+        return [self._store(row)[value] if value else "" for value, row in places.items()]
 
     def spell(self, forms: Sequence[str], start: int, end: int) -> str:
         """Join one of the string columns over a span, with gaps where the text has them."""
@@ -233,8 +243,11 @@ class Words:
             return self._tokens[:, _COLUMNS.index(attribute)]
         return self._read([attribute]).ravel()
 
+    def _store(self, row: int) -> StringStore:
+        return self.docs[bisect_right(self.bounds, row) - 1].vocab.strings
+
     def _new_type(self, code: bytes, row: int) -> WordType:
-        word = WordType(code, self.docs[bisect_right(self.bounds, row) - 1].vocab.strings)
+        word = WordType(code, self._store(row))
         if len(known_types) >= _MAX_KNOWN_TYPES:
             known_types.clear()
         if len(word.text) <= _MAX_KNOWN_CHARACTERS:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError
@@ -9,6 +11,10 @@ from ..spans import LabelledSpans, pack, pairs
 from ..words import Words
 
 ASSIGNS = ["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"]
+
+# From this many tokens on, an array marks those outside entities faster than `set_ents` does.
+_LONG_DOC = 64
+_OUTSIDE = np.array([[2], [0]], dtype=np.uint64)
 
 
 def check_threshold(threshold: float, component: str) -> float:
@@ -44,4 +50,9 @@ def add_entities(doc: Doc, spans: Sequence[Span], *, overwrite: bool) -> None:
     for span in spans if overwrite else ():
         for token in span:
             token.ent_id = 0
-    doc.set_ents([*winners, *spared] if earlier else spans, default="outside")
+    entities = [*winners, *spared] if earlier else spans
+    if len(doc) < _LONG_DOC:
+        doc.set_ents(entities, default="outside")
+    else:
+        doc.from_array([ENT_IOB, ENT_TYPE], _OUTSIDE.repeat(len(doc), axis=1).T)
+        doc.set_ents(entities, default="unmodified")

@@ -78,13 +78,13 @@ class ContextIndex:
         return self._contexts[predicate.kind][predicate.key]
 
     def scenes(self, words: Words) -> Iterator[Scene]:
-        forms = [word.context_forms for word in words.types]
+        ngrams = self._ngrams.find(words, words.column("LEMMA"))
         tags, sentence = tuple(words.pos), words.sentence.tolist()
         governed = self._contexts[DEPENDENCY_REL]
         heads = words.head.tolist() if governed else []
-        for first, last in pairwise(words.bounds):
+        for (first, last), found in zip(pairwise(words.bounds), ngrams, strict=True):
             scene = Scene(range(first, last), tags, sentence, {}, {})
-            for start, end, (before, after) in self._ngrams.find(forms, words.spaced, first, last):
+            for start, end, (before, after) in found:
                 if before and end < last:
                     scene.starts.setdefault(end, []).append(before)
                 if after and start > first:

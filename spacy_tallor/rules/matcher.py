@@ -3,7 +3,6 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -44,14 +43,11 @@ class Matcher:
 
     def by_doc(self, words: Words) -> Iterator[list[Hit]]:
         """For each Doc, its matched spans in reading order, each once with all its conditions."""
-        forms = [word.term_forms for word in words.types]
-        scenes = None if self._only_terms else self._contexts.scenes(words)
-        for first, last in pairwise(words.bounds):
-            terms = self._terms.find(forms, words.spaced, first, last)
-            if scenes is None:
-                yield _merged(terms)
-                continue
-            scene = next(scenes)
+        terms = self._terms.find(words, words.singular_ids)
+        return map(_merged, terms) if self._only_terms else self._with_contexts(words, terms)
+
+    def _with_contexts(self, words: Words, by_doc: Iterator[list[Hit]]) -> Iterator[list[Hit]]:
+        for scene, terms in zip(self._contexts.scenes(words), by_doc, strict=True):
             hits = _merged(sorted(terms + self._contexts.find(scene)))
             yield self._settled(hits, terms, scene) if self._unsettled else hits
 

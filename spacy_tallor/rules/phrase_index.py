@@ -1,73 +1,104 @@
 """Find where the keys of many phrases stand in a text."""
 
-import re
-from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Iterator, Mapping
+from itertools import islice, pairwise
 from typing import Generic, TypeVar
+
+import numpy as np
+
+from ..words import Ints, Words
+from .key_hashes import ENDS_IN_ALNUM, FACTOR, HASH, N_COLUMNS, HashedKeys, Hashes, describe
 
 Value = TypeVar("Value")
 
-# A run of letters and digits with the gap before it, or any other character.
-_PART = re.compile(r" ?[^\W_]+|.")
+_STARTS_KEY, _IS_KEY = 1, 2
+# Beyond this width, readings of the same words that spell the same are merged before they multiply.
+_FREE_WIDTH = 8
+# The places of a word's two forms in the steps of `_read`.
+_FORMS = np.array([1, 1 + N_COLUMNS // 2])
 
 
 class PhraseIndex(Generic[Value]):
-    """A value for each of some `make_key` strings, which match wherever tokens are cut."""
+    """A value for each of some `make_key` strings, which match wherever tokens are cut.
+
+    Phrases grow from all words at once, a word at a time, while a sieve says that some key may
+    start so. The sieve holds the top bits of the hash of every start of a key.
+    """
 
     def __init__(self, values: Mapping[str, Value]) -> None:
-        self._values = values
-        self._stems = {stem for key in values if not key.isalnum() for stem in _stems(key)}
+        hashed = HashedKeys(list(values))
+        order = hashed.hashes.argsort()
+        self._hashes = hashed.hashes[order]
+        self._values = np.fromiter(values.values(), object, len(values))[order]
+        prefixes = hashed.prefixes()
+        bits = max((4 * len(prefixes)).bit_length(), 16)
+        self._shift = np.uint64(64 - bits)
+        self._sieve = np.zeros(2**bits, dtype=np.uint8)
+        self._sieve[prefixes >> self._shift] = _STARTS_KEY
+        self._sieve[self._hashes >> self._shift] = _IS_KEY
+        self._dead_end = np.uint64(self._sieve.argmin()) << self._shift
 
-    def find(
-        self, forms: Sequence[tuple[str, ...]], spaced: Sequence[bool], first: int, last: int
-    ) -> list[tuple[int, int, Value]]:
-        """The start, end and value of each phrase from row `first` to `last`, in reading order.
+    def find(self, words: Words, others: Ints) -> Iterator[list[tuple[int, int, Value]]]:
+        """For each Doc, the start, end and value of each phrase, in reading order.
 
-        forms (Sequence): The keys by which each word may match, so that "arms dealer" finds "arms
-            dealers".
+        others (Ints): The id of a second string by which each word may match, or 0, so that "arms
+            dealer" finds "arms dealers".
         """
-        value_of, stems = self._values.get, self._stems
-        found = []
-        texts: Collection[str]
-        for start, texts in enumerate(forms[first:last], first):
-            end = start
-            while True:
-                end += 1
-                longer: tuple[str, ...] = ()
-                for text in texts:
-                    if (value := value_of(text)) is not None:
-                        found.append((start, end, value))
-                    if text in stems:
-                        if end < last:
-                            # `joint`, without the cost of a call.
-                            gap = spaced[end] and text[-1:].isalnum()
-                            for form in forms[end]:
-                                longer += (
-                                    f"{text} {form}" if gap and form[:1].isalnum() else text + form,
-                                )
-                    elif end < last and not spaced[end]:
-                        # Tokens may cut a run of letters and digits, as in "5" "mg".
-                        for form in forms[end]:
-                            if form[:1].isalnum() and self._continues(text):
-                                longer += (text + form,)
-                if not longer:
-                    break
-                texts = longer if len(longer) == 1 else set(longer)
-        return found
+        if not len(self._values) or not len(words):
+            return ([] for _ in words.docs)
+        starts, ends, hashes = self._grow(words, others)
+        positions = self._hashes[:-1].searchsorted(hashes)
+        found = (self._hashes[positions] == hashes).nonzero()[0]
+        found = found[starts[found].argsort(kind="stable")]
+        starts = starts[found]
+        values = self._values[positions[found]].tolist()
+        phrases = zip(starts.tolist(), ends[found].tolist(), values, strict=True)
+        cuts = starts.searchsorted(words.bounds).tolist()
+        return (list(islice(phrases, high - low)) for low, high in pairwise(cuts))
 
-    @cached_property
-    def _sorted_keys(self) -> list[str]:
-        return sorted(self._values)
+    def _grow(self, words: Words, others: Ints) -> tuple[Ints, Ints, Hashes]:
+        """The starts, ends and hashes of the phrases that may be keys, the narrower first."""
+        forms, successors = self._read(words, others)
+        steps = forms.reshape(-1, 2)
+        hashes = forms[: len(successors), HASH]
+        lasts = self._sift(hashes).nonzero()[0]
+        starts, hashes = lasts >> 1, hashes[lasts]
+        grown = [(starts, lasts, hashes)]
+        while len(starts):
+            following = successors[lasts]
+            step = steps.take(following[:, None] + _FORMS, axis=0)
+            hashes = (hashes[:, None] * step[..., 0] + step[..., 1]).ravel()
+            alive = self._sift(hashes).nonzero()[0]
+            if len(grown) > _FREE_WIDTH:
+                alive = alive[
+                    np.unique(hashes[alive] + starts[alive >> 1].view(np.uint64), True)[1]
+                ]
+            parents = alive >> 1
+            starts, hashes = starts[parents], hashes[alive]
+            lasts = following[parents] // (N_COLUMNS // 2) + (alive & 1)
+            grown.append((starts, lasts, hashes))
+        starts, lasts, hashes = map(np.concatenate, zip(*grown, strict=True))
+        whole = (self._sift(hashes) == _IS_KEY).nonzero()[0]
+        return starts[whole], (lasts[whole] >> 1) + 1, hashes[whole]
 
-    def _continues(self, text: str) -> bool:
-        if not text[-1:].isalnum():
-            return False
-        position = bisect_left(self._sorted_keys, text)
-        return position < len(self._values) and self._sorted_keys[position].startswith(text)
+    def _sift(self, hashes: Hashes) -> np.ndarray:
+        return self._sieve.take((hashes >> self._shift).view(np.int64))
 
+    def _read(self, words: Words, others: Ints) -> tuple[Hashes, Ints]:
+        """The `describe` rows of each word's two forms, and the step that follows each form.
 
-def _stems(key: str) -> Iterator[str]:
-    """The starts of a key that a word can follow after a gap."""
-    return accumulate(_PART.findall(key)[:-1])
+        A step is a pair of a factor and a hash among those rows. A last word with two dead ends
+        follows the end of each Doc.
+        """
+        count = len(words)
+        ids = np.zeros((count + 1, 2), dtype=np.int64)
+        ids[:-1, 0], ids[:-1, 1] = words.column("ORTH"), others
+        forms = describe(words, ids)
+        hashes = forms[:, HASH]
+        dead = hashes == 0
+        dead[1::2] |= hashes[1::2] == hashes[::2]
+        forms[dead.nonzero()[0], FACTOR:] = 0, self._dead_end, 0, self._dead_end
+        nexts = np.arange(N_COLUMNS, (count + 1) * N_COLUMNS, N_COLUMNS)
+        nexts[[row - 1 for row in words.bounds]] = count * N_COLUMNS
+        gaps = forms[:-2, ENDS_IN_ALNUM].view(np.int64) & words.gap_after.repeat(2)
+        return forms, nexts.repeat(2) + gaps
