@@ -15,6 +15,7 @@ from .tags import TAG, tagged_ranges
 
 _DOCUMENT_MARK = "-DOCSTART-"
 _LINES_FOR_LAYOUT = 1000
+_WORDS_IN_VOCAB = 50_000
 
 _Sentence = list[tuple[Line, list[str]]]
 
@@ -33,6 +34,8 @@ def read_conll(lines: Iterable[Line], notes: Notes) -> Iterator[Record]:
             if sentences:
                 yield _to_record(sentences, layout, vocab)
             marked, sentences = True, []
+            # Documents share a vocabulary, which must not grow with the file.
+            vocab = vocab if len(vocab) < _WORDS_IN_VOCAB else Vocab()
         elif sentence:
             sentences.append(sentence)
     for document in [sentences] if marked and sentences else ([one] for one in sentences):

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from .json_spans import pop_mentions, to_mentions
+from .json_spans import SPAN_KEYS, pop_mentions, to_mentions
 from .label_studio import is_task, task_mentions
 from .notes import Notes
 from .record import Mention, Record
@@ -18,10 +18,14 @@ from .tokens import align
 
 _WORD_KEYS = ("sentence", "tokens", "words")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner")
+_ANNOTATION_KEYS = frozenset((*SPAN_KEYS, "tokens", "answer"))
 
 
 def to_record(row: dict[str, Any], text_key: str | None, place: str, notes: Notes) -> Record:
     """Keys that give the text and the spans are taken out of `row`. The rest are its fields."""
+    # Bare texts come by the million, so they skip the search for what they lack.
+    if isinstance(row.get(text_key or "text"), str) and _ANNOTATION_KEYS.isdisjoint(row):
+        return Record(_pop_text(row, text_key or "text", text_key), fields=row)
     if is_task(row, text_key):
         return _from_task(row, text_key, place, notes)
     # Some versions of doccano call the text "data".

@@ -17,8 +17,8 @@ _BETWEEN_VALUES = re.compile(r"[\s,]*")
 def read_jsonl(lines: Iterable[Line], text_key: str | None, notes: Notes) -> Iterator[Record]:
     for line in lines:
         if line.text.strip():
-            with located(line.place):
-                record = to_record(parse_object(line.text), text_key, line.place, notes)
+            with located(place := line.place):
+                record = to_record(parse_object(line.text), text_key, place, notes)
             yield record
 
 

@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +55,16 @@ def read_lines(
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: Cannot read this file: {reason}.") from None
+
+
+def take_opening(lines: Iterator[Line], count: int, counts: Callable[[Line], bool]) -> list[Line]:
+    """Take lines until there are enough of those that count."""
+    opening = []
+    for line in lines:
+        opening.append(line)
+        if not (count := count - counts(line)):
+            break
+    return opening
 
 
 def _is_text(text: str) -> bool:

@@ -18,7 +18,7 @@ from .docbin import read_docbin
 from .folder import corpus_files
 from .formats import SUFFIXES, check_format, detect_format, named_format, suffix_of
 from .jsonl import read_json, read_jsonl
-from .lines import Line, read_lines
+from .lines import read_lines, take_opening
 from .notes import Notes
 from .plain_text import read_text, read_whole
 from .pubtator import read_pubtator
@@ -106,7 +106,7 @@ def _read_file(path: Path, source: Source, folder: Path | None, notes: Notes) ->
         text, annotations = brat_pair(path)
         return [read_brat(text, annotations, _identifier(text, folder), source.encoding, notes)]
     lines = read_lines(path, source.encoding)
-    opening = _opening(lines)
+    opening = take_opening(lines, _LINES_TO_SNIFF, lambda line: bool(line.text.strip()))
     filled = [line for line in opening if line.text.strip()]
     lines = chain(opening, lines)
     found = (format or detect_format(path, filled, source.text_column)) if filled else "text"
@@ -139,14 +139,3 @@ def _guessed(records: Iterator[Record], format: str) -> Iterator[Record]:
             f"{error} The file looks like {format}. If it is not, name its format, such as text, "
             f"with {option('format', 'NAME')}."
         ) from None
-
-
-def _opening(lines: Iterator[Line]) -> list[Line]:
-    """Take lines until enough of them hold text to tell the format by."""
-    opening, filled = [], 0
-    for line in lines:
-        opening.append(line)
-        filled += bool(line.text.strip())
-        if filled == _LINES_TO_SNIFF:
-            break
-    return opening

@@ -5,14 +5,14 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..errors import InputError, located
 from .formulas import unescape_formula
 from .json_records import to_record
 from .json_spans import SPAN_KEYS, to_mentions
-from .lines import Line
+from .lines import Line, take_opening
 from .notes import TITLE_SKIPPED, Notes
 from .record import Mention, Record
 from .source import option
@@ -42,15 +42,16 @@ def read_table(
 ) -> Iterator[Record]:
     # The setting is global, and its default is far below the longest document.
     csv.field_size_limit(2**31 - 1)
-    lines = list(lines)
+    lines = iter(lines)
+    opening = take_opening(lines, _LINES_FOR_HEADER, _is_filled)
     text_column = (text_column or "text").strip()
-    header = _find_header(lines, text_column)
-    _skip_title(lines[: header.line.number - 1], header, notes)
+    header = _find_header(opening, text_column)
+    _skip_title(opening[: header.line.number - 1], header, notes)
     # Offsets count every character, so a table with spans is read exactly as written.
     exact = "spans" in _lower(header.cells)
     names = _names(header, exact)
     text_position = _lower(header.cells).index(text_column.lower())
-    for line, cells in _rows(lines[header.line.number :], header, exact, is_tsv):
+    for line, cells in _rows(chain(opening[header.line.number :], lines), header, exact, is_tsv):
         if not "".join(cells).strip() or (len(names) > 1 and _lower(cells) == _lower(header.cells)):
             continue
         with located(line.place):
@@ -74,9 +75,12 @@ def _split(line: Line, separator: str) -> list[str]:
     return next(csv.reader([line.text], delimiter=separator, skipinitialspace=True), [])
 
 
+def _is_filled(line: Line) -> bool:
+    return bool(line.text.strip(' "' + _SEPARATORS))
+
+
 def _find_header(lines: Sequence[Line], text_column: str) -> _Header:
-    filled = (line for line in lines if line.text.strip(' "' + _SEPARATORS))
-    opening = list(islice(filled, _LINES_FOR_HEADER)) or list(lines[:1])
+    opening = list(filter(_is_filled, lines)) or list(lines[:1])
     readings = [_Header(line, mark, _split(line, mark)) for line in opening for mark in _SEPARATORS]
     if fitting := [one for one in readings if text_column.lower() in _lower(one.cells)]:
         earliest = (one for one in fitting if one.line is fitting[0].line)
@@ -116,29 +120,41 @@ def _names(header: _Header, exact: bool) -> list[str]:
     return names
 
 
-def _rows(lines: Sequence[Line], header: _Header, exact: bool, is_tsv: bool) -> list[_Row]:
-    whole_lines = (line.text + line.end for line in lines)
-    reader = csv.reader(
-        whole_lines, delimiter=header.separator, skipinitialspace=not exact, strict=True
-    )
+def _rows(lines: Iterable[Line], header: _Header, exact: bool, is_tsv: bool) -> Iterable[_Row]:
     tabbed = header.separator == "\t" or (is_tsv and header.separator == _ONE_COLUMN)
-    unquoted = _unquoted_rows(lines, header) if tabbed and not exact else None
-    rows, done = [], 0
+    if exact or not tabbed:
+        return _quoted_rows(lines, header, exact)
+    # Only the whole file tells whether its quotation marks are text.
+    lines = list(lines)
+    if not (unquoted := _unquoted_rows(lines, header)):
+        return _quoted_rows(lines, header, exact)
     try:
-        for cells in reader:
-            # Every line is a whole row, so a stray quotation mark must not join two of them.
-            if unquoted and len(header.cells) > 1 and reader.line_num > done + 1:
-                return unquoted
-            rows.append((lines[done], cells))
-            done = reader.line_num
+        quoted = list(_quoted_rows(lines, header, exact))
+    except InputError:
+        return unquoted
+    # Every line is a whole row, so a stray quotation mark must not join two of them.
+    return unquoted if len(header.cells) > 1 and len(quoted) < len(lines) else quoted
+
+
+def _quoted_rows(lines: Iterable[Line], header: _Header, exact: bool) -> Iterator[_Row]:
+    of_row: list[Line] = []
+
+    def whole_lines() -> Iterator[str]:
+        for line in lines:
+            of_row.append(line)
+            yield line.text + line.end
+
+    try:
+        for cells in csv.reader(
+            whole_lines(), delimiter=header.separator, skipinitialspace=not exact, strict=True
+        ):
+            yield of_row[0], cells
+            of_row.clear()
     except csv.Error as error:
-        if unquoted:
-            return unquoted
         raise InputError(
-            f"{lines[done].place}: Cannot read this row ({error}). A cell that starts with a "
+            f"{of_row[0].place}: Cannot read this row ({error}). A cell that starts with a "
             "double quote must end with one, with no space after it, and those inside are doubled."
         ) from None
-    return rows
 
 
 def _unquoted_rows(lines: Sequence[Line], header: _Header) -> list[_Row] | None:

@@ -9,12 +9,6 @@ from typing import Any
 
 from ..errors import InputError
 
-# How often an item is run again after its worker died.
-RETRIES = 2
-WORKERS_DIED = (
-    f"Workers died {RETRIES + 1} times on the same part of the work. If memory ran out, lower "
-    "--workers. To see another cause, run in one process, with --workers 1 and no --ray."
-)
 PICKLING_ERRORS = (pickle.PicklingError, TypeError, AttributeError)
 _ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 

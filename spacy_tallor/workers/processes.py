@@ -17,10 +17,10 @@ from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
 
 from ..errors import InputError
-from .messages import RETRIES, WORKERS_DIED, Runner
+from .messages import Runner
 
 _ITEMS_AHEAD_FOR_WORKER = 3
-_SCRIPT_GUARD = 'A script that starts workers must do so under `if __name__ == "__main__":`.'
+_ATTEMPTS = 3
 # Starting one process polls the others, which must not race with joining them.
 _starting_or_stopping = threading.RLock()
 
@@ -63,7 +63,7 @@ class _Worker:
         self._dismissed = False
 
     def run(self, item: bytes) -> bytes:
-        for _ in range(RETRIES + 1):
+        for _ in range(_ATTEMPTS):
             try:
                 if self._process is None:
                     self._start()
@@ -71,7 +71,11 @@ class _Worker:
                 return self._pipe.recv_bytes()
             except (EOFError, OSError):
                 self._stop()
-        raise InputError(f"{WORKERS_DIED} {_SCRIPT_GUARD}")
+        raise InputError(
+            f"Workers died {_ATTEMPTS} times on the same part of the work. If memory ran out, "
+            "lower --workers, and to see another cause use --workers 1. A script must start its "
+            'workers under `if __name__ == "__main__":`.'
+        )
 
     def dismiss(self) -> None:
         self._dismissed = True

@@ -5,8 +5,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from ..errors import InputError
-from .messages import RETRIES, WORKERS_DIED, Runner
+from .messages import Runner
 
 # Ray Data cannot read from an iterator in this process, so the items go in rounds, a Dataset each.
 _ITEMS_IN_ROUND_FOR_WORKER = 64
@@ -16,7 +15,6 @@ def map_on_ray(
     job: bytes, items: Iterator[bytes], workers: int, gpu: bool
 ) -> Generator[bytes, None, None]:
     import ray
-    from ray.exceptions import OutOfMemoryError, WorkerCrashedError
 
     # Through the object store, since a cluster's nodes cannot see this machine's files.
     shipped = ray.put(job)
@@ -30,17 +28,13 @@ def map_on_ray(
         results = dataset.map(
             _run,
             fn_args=(shipped, gpu),
-            compute=ray.data.TaskPoolStrategy(size=workers),
+            compute=ray.data.TaskPoolStrategy(size=min(workers, len(rows))),
             num_cpus=1,
             num_gpus=int(gpu),
             max_calls=0,  # By default Ray ends a process after each task on a GPU.
-            max_retries=RETRIES,
         )
-        try:
-            for batch in results.iter_batches(batch_size=None, batch_format="pyarrow"):
-                yield from batch["message"].to_pylist()
-        except (OutOfMemoryError, WorkerCrashedError) as error:
-            raise InputError(WORKERS_DIED) from error
+        for batch in results.iter_batches(batch_size=None, batch_format="pyarrow"):
+            yield from batch["message"].to_pylist()
 
 
 def _run(row: dict[str, bytes], shipped: Any, gpu: bool) -> dict[str, bytes]:
