@@ -4,7 +4,7 @@ A span's code packs its start and end rows into one integer, so that sorted code
 reading order and set operations are NumPy's.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,6 +26,12 @@ def unpack(spans: Ints) -> tuple[Ints, Ints]:
 def pairs(spans: Ints) -> list[tuple[int, int]]:
     starts, ends = unpack(spans)
     return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def split_at(spans: Ints, rows: Sequence[int]) -> Iterator[slice]:
+    """The parts of some sorted spans that start between each row and the next."""
+    cuts = spans.searchsorted([row << _END_BITS for row in rows]).tolist()
+    return map(slice, cuts, cuts[1:])
 
 
 def locate(table: Ints, values: Ints) -> Ints:
@@ -68,22 +74,24 @@ def widths(spans: Ints) -> Ints:
     return ends - starts
 
 
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """The numbers from each start on, one range after another."""
+    shifts = (starts + sizes - sizes.cumsum()).repeat(sizes)
+    return shifts + np.arange(len(shifts))
+
+
 def members(spans: Ints) -> Ints:
     """The rows of each span, one span after another."""
-    sizes = widths(spans)
-    return np.arange(sizes.sum()) + np.repeat(unpack(spans)[1] - np.cumsum(sizes), sizes)
+    starts, ends = unpack(spans)
+    return ranges(starts, ends - starts)
 
 
-def first_come(starts: Sequence[int], ends: Sequence[int], order: Iterable[int]) -> list[int]:
-    """The sorted positions of the spans that overlap no winner before them in `order`."""
-    taken: set[int] = set()
-    winners = []
-    for position in order:
-        rows = range(starts[position], ends[position])
-        if taken.isdisjoint(rows):
-            taken.update(rows)
-            winners.append(position)
-    return sorted(winners)
+def opens_run(values: Ints) -> Mask:
+    """Which values differ from the one before."""
+    opens = np.empty(len(values), dtype=bool)
+    opens[:1] = True
+    np.not_equal(values[1:], values[:-1], out=opens[1:])
+    return opens
 
 
 def drop_overlaps(spans: Ints, *priorities: Floats | Ints) -> Ints:
@@ -92,10 +100,24 @@ def drop_overlaps(spans: Ints, *priorities: Floats | Ints) -> Ints:
     A higher value of the first priority wins, then of the next, and at last the earlier span.
     """
     starts, ends = unpack(spans)
-    if (starts[1:] >= ends[:-1]).all():
+    if not np.count_nonzero(starts[1:] < ends[:-1]):
         return np.arange(len(spans))
-    order = np.lexsort((spans, *(-priority for priority in reversed(priorities))))
-    return np.array(first_come(starts.tolist(), ends.tolist(), order.tolist()), dtype=np.int64)
+    # Only spans that overlap another are ranked.
+    order = spans.argsort(kind="stable")
+    late = starts[order[1:]] < np.maximum.accumulate(ends[order[:-1]])
+    lost = np.zeros(len(spans), dtype=bool)
+    lost[order[1:][late]] = lost[order[:-1][late]] = True
+    rivals = lost.nonzero()[0]
+    rivals = rivals[np.lexsort((spans[rivals], *(-p[rivals] for p in reversed(priorities))))]
+    taken: set[int] = set()
+    winners = []
+    ranked = map(range, starts[rivals].tolist(), ends[rivals].tolist())
+    for position, rows in zip(rivals.tolist(), ranked, strict=True):
+        if taken.isdisjoint(rows):
+            taken.update(rows)
+            winners.append(position)
+    lost[winners] = False
+    return (~lost).nonzero()[0]
 
 
 @dataclass(frozen=True)
@@ -154,4 +176,8 @@ class LabelledSpans:
 
     def longest_first(self) -> "LabelledSpans":
         """Settle overlaps by width, then by score, then by position."""
-        return self[drop_overlaps(self.spans, widths(self.spans), self.scores)]
+        return self[self.longest()]
+
+    def longest(self) -> Ints:
+        """The positions of the spans that `longest_first` keeps."""
+        return drop_overlaps(self.spans, widths(self.spans), self.scores)

@@ -3,7 +3,7 @@
 import struct
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
@@ -73,12 +73,14 @@ class Words:
 
     flat_token (Ints): The index of each word among the tokens of all the Docs.
     bounds (list[int]): The first row of each Doc, and then the number of rows.
+    stores (list[StringStore]): The strings of each Vocab that a Doc has.
     vectors (ndarray | None): A vector for each word, which a tagger then does not compute.
     """
 
     def __init__(self, docs: Iterable[Doc]) -> None:
         self.docs = list(docs)
         self.vectors: Any = None
+        self.stores = list({id(doc.vocab): doc.vocab.strings for doc in self.docs}.values())
         self._first_tokens = self.bounds = [0, *accumulate(map(len, self.docs))]
         self._tokens = self._read(_COLUMN_IDS)
         self.flat_token: Ints = np.logical_not(self._token_column("IS_SPACE")).nonzero()[0]
@@ -150,10 +152,9 @@ class Words:
 
     @cached_property
     def dep(self) -> list[str]:
-        hashes = self.column("DEP").view(np.uint64).tolist()
-        places = dict(zip(hashes, range(len(self)), strict=True))
-        names = dict(zip(places, self.strings(places), strict=True))
-        return [names[value] for value in hashes]
+        ids, firsts, numbers = np.unique(self.column("DEP"), return_index=True, return_inverse=True)
+        names = self.strings(ids, firsts)
+        return [names[number] for number in numbers.tolist()]
 
     @cached_property
     def head(self) -> Ints:
@@ -203,12 +204,13 @@ class Words:
         """Whether each word may owe a capital to its place: first in a line or sentence."""
         return self.opens_line | self.after_stop | (np.diff(self.sentence, prepend=-1) > 0)
 
-    def strings(self, places: Mapping[int, int]) -> list[str]:
+    def strings(self, ids: Ints, rows: Ints) -> list[str]:
         """The strings with some ids, given for each the row of a word whose Vocab has it."""
-        if len({id(doc.vocab) for doc in self.docs}) == 1:
-            strings = self.docs[0].vocab.strings
-            return [strings[value] for value in places]
-        return [self._store(row)[value] if value else "" for value, row in places.items()]
+        values = ids.view(np.uint64).tolist()
+        if len(self.stores) == 1:
+            return list(map(self.stores[0].__getitem__, values))
+        places = zip(values, rows.tolist(), strict=True)
+        return [self._store(row)[value] if value else "" for value, row in places]
 
     def spell(self, forms: Sequence[str], start: int, end: int) -> str:
         """Join one of the string columns over a span, with gaps where the text has them."""

@@ -7,7 +7,7 @@ from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError
-from ..spans import LabelledSpans, pack, pairs
+from ..spans import LabelledSpans, split_at, unpack
 from ..words import Words
 
 ASSIGNS = ["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"]
@@ -25,15 +25,19 @@ def check_threshold(threshold: float, component: str) -> float:
 
 def by_doc(words: Words, found: LabelledSpans) -> Iterator[slice]:
     """For each Doc, its part of a sorted set of spans."""
-    cuts = found.spans.searchsorted(pack(words.doc_starts, 0)).tolist()
-    return map(slice, cuts, cuts[1:])
+    return split_at(found.spans, words.bounds)
 
 
 def to_spans(words: Words, found: LabelledSpans, labels: Sequence[str]) -> list[Span]:
-    return [
-        words.span(start, end, labels[label])
-        for (start, end), label in zip(pairs(found.spans), found.labels.tolist(), strict=True)
-    ]
+    if not len(found):
+        return []
+    numbers = found.labels.tolist()
+    # A label has the same id in every Vocab, and a Span is made faster from the id.
+    ids = {number: store.add(labels[number]) for number in set(numbers) for store in words.stores}
+    starts, ends = unpack(found.spans)
+    docs = map(words.docs.__getitem__, words.doc[starts].tolist())
+    firsts, lasts = words.token[starts], words.token[ends - 1]
+    return list(map(Span, docs, firsts.tolist(), (lasts + 1).tolist(), map(ids.get, numbers)))
 
 
 def set_span_group(doc: Doc, key: str, spans: Sequence[Span], **attrs: list) -> None:

@@ -1,26 +1,26 @@
 """The `rule_labeler` component."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import srsly
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.lines import parse_object, read_lines
 from ..corpus.seeds import Seeds, read_seeds
 from ..errors import InputError, located
 from ..rules import Matcher, Rule, write_rules
-from ..rules.context_index import Hit
-from ..rules.matches import elect
+from ..rules.matches import vote_by_span
 from ..rules.plurals import with_singulars
 from ..rules.requirements import check_annotations
-from ..spans import first_come
+from ..spans import split_at
 from ..words import Words
-from .annotate import ASSIGNS, add_entities, check_threshold, set_span_group
+from .annotate import ASSIGNS, add_entities, by_doc, check_threshold, set_span_group, to_spans
 from .batch_pipe import BatchPipe
 from .scorer import SCORE_WEIGHTS
 
@@ -173,10 +173,13 @@ class RuleLabeler(BatchPipe):
         self._by_id = {rule.id: rule for rule in rules}
         self._rules = tuple(self._by_id.values())
         self._labels = tuple(sorted({rule.label for rule in self._rules}))
-        self._ids = list(self._by_id)
-        self._rule_labels = [rule.label for rule in self._rules]
         self._requirements = {need: rule for rule in self._rules for need in rule.requires}
-        self._matcher = Matcher([rule.condition for rule in self._rules], self.max_width)
+        # The matcher gives a span's rules in its own order, and the output lists them by id.
+        ids = sorted(self._by_id)
+        ordered = [self._by_id[rule_id] for rule_id in ids]
+        self._ids = np.array(ids, dtype=str)
+        self._rule_labels = np.searchsorted(self._labels, [rule.label for rule in ordered])
+        self._matcher = Matcher([rule.condition for rule in ordered], self.max_width)
 
     def _analyse(self, terms: list[str]) -> Iterable[Doc]:
         """Run the pipeline as far as the last lemmatizer before this component."""
@@ -192,39 +195,19 @@ class RuleLabeler(BatchPipe):
         if not self._rules:
             raise InputError(f"{self.name} has no rules. Give it some with `add_rules`.")
         words = Words(docs)
-        if self._requirements:
-            check_annotations(self._requirements.values(), words)
-        tokens = words.token.tolist()
-        for doc, hits in zip(docs, self._matcher.by_doc(words), strict=True):
-            self._write(doc, hits, tokens)
-
-    def _write(self, doc: Doc, hits: list[Hit], tokens: list[int]) -> None:
-        ids, rule_labels = self._ids, self._rule_labels
-        spans, scores, fired, kept = [], [], [], []
-        overlap, last_end = False, 0
-        for hit in hits:
-            start, end, voters = hit
-            if len(voters) == 1:
-                label, score = rule_labels[voters[0]], 1.0
-                fired.append([ids[voters[0]]])
-            else:
-                label, score = elect(tuple([rule_labels[i] for i in voters]))
-                if score < 1 and score < np.float32(self.threshold):
-                    continue
-                fired.append(sorted([ids[i] for i in voters]))
-            spans.append(Span(doc, tokens[start], tokens[end - 1] + 1, label))
-            scores.append(score)
-            kept.append(hit)
-            overlap |= start < last_end
-            last_end = end
-        set_span_group(doc, self.spans_key, spans, scores=scores, rules=fired)
+        check_annotations(self._requirements.values(), words)
+        matched, positions = self._matcher.find(words)
+        voted, firsts = vote_by_span(matched, self._rule_labels[positions], len(self._labels))
+        ids = self._ids[positions].tolist()
+        fired = [ids[first:last] for first, last in pairwise([*firsts.tolist(), len(ids)])]
+        if self.threshold:
+            sure = voted.scores >= self.threshold
+            voted, fired = voted[sure], list(compress(fired, sure.tolist()))
+        spans, scores = to_spans(words, voted, self._labels), voted.scores.tolist()
+        for doc, part in zip(docs, by_doc(words, voted), strict=True):
+            set_span_group(doc, self.spans_key, spans[part], scores=scores[part], rules=fired[part])
         if self.annotate_ents:
-            if overlap:
-                starts, ends, _ = zip(*kept, strict=True)
-                ranks = [
-                    start - end - score / 2
-                    for (start, end, _), score in zip(kept, scores, strict=True)
-                ]
-                order = sorted(range(len(spans)), key=ranks.__getitem__)
-                spans = [spans[i] for i in first_come(starts, ends, order)]
-            add_entities(doc, spans, overwrite=self.overwrite)
+            longest = voted.longest()
+            winners = [spans[position] for position in longest.tolist()]
+            for doc, part in zip(docs, split_at(voted.spans[longest], words.bounds), strict=True):
+                add_entities(doc, winners[part], overwrite=self.overwrite)

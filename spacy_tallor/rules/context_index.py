@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
+from ..spans import pairs, split_at
 from ..words import Ints, Words
 from .conditions import (
     DEPENDENCY_REL,
@@ -17,9 +18,6 @@ from .conditions import (
 )
 from .cues import Cue
 from .phrase_index import PhraseIndex
-
-# The start and end rows of a span, and the positions of some conditions.
-Hit = tuple[int, int, list[int]]
 
 
 @dataclass(eq=False, slots=True)
@@ -78,13 +76,19 @@ class ContextIndex:
         return self._contexts[predicate.kind][predicate.key]
 
     def scenes(self, words: Words) -> Iterator[Scene]:
-        ngrams = self._ngrams.find(words, words.column("LEMMA"))
+        index, contexts = self._ngrams
+        spans, keys = index.find(words, words.column("LEMMA"))
+        order = spans.argsort()
+        spans, keys = spans[order], keys[order]
         tags, sentence = tuple(words.pos), words.sentence.tolist()
         governed = self._contexts[DEPENDENCY_REL]
         heads = words.head.tolist() if governed else []
-        for (first, last), found in zip(pairwise(words.bounds), ngrams, strict=True):
+        for (first, last), part in zip(
+            pairwise(words.bounds), split_at(spans, words.bounds), strict=True
+        ):
             scene = Scene(range(first, last), tags, sentence, {}, {})
-            for start, end, (before, after) in found:
+            for (start, end), key in zip(pairs(spans[part]), keys[part].tolist(), strict=True):
+                before, after = contexts[key]
                 if before and end < last:
                     scene.starts.setdefault(end, []).append(before)
                 if after and start > first:
@@ -93,8 +97,8 @@ class ContextIndex:
                 self._add_governors(scene, words, heads)
             yield scene
 
-    def find(self, scene: Scene) -> list[Hit]:
-        """The spans of up to `max_width` words in one sentence that meet a cue."""
+    def find(self, scene: Scene) -> list[tuple[int, int, list[int]]]:
+        """The start, end and `users` of each cue that holds of a span in one sentence."""
         tags, sentence, ends = scene.tags, scene.sentence, scene.ends
         first, last = scene.rows.start, scene.rows.stop
         hits = []
@@ -126,9 +130,10 @@ class ContextIndex:
         return met is not None and self._contexts[predicate.kind][predicate.key] in met
 
     @cached_property
-    def _ngrams(self) -> PhraseIndex[tuple[_Context | None, _Context | None]]:
+    def _ngrams(self) -> tuple[PhraseIndex, list[tuple[_Context | None, _Context | None]]]:
         befores, afters = self._contexts[PRE_NGRAM], self._contexts[POST_NGRAM]
-        return PhraseIndex({key: (befores.get(key), afters.get(key)) for key in befores | afters})
+        keys = list(befores | afters)
+        return PhraseIndex(keys), [(befores.get(key), afters.get(key)) for key in keys]
 
     def _add_governors(self, scene: Scene, words: Words, heads: list[int]) -> None:
         contexts, lemma, lower = self._contexts[DEPENDENCY_REL], words.lemma, words.lower

@@ -10,6 +10,7 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
+from ..spans import ranges
 from ..words import Ints, Words, word_key
 
 Hashes = NDArray[np.uint64]
@@ -18,77 +19,84 @@ Hashes = NDArray[np.uint64]
 ID, ENDS_IN_ALNUM, FACTOR, HASH, SPACED_FACTOR, SPACED_HASH = range(6)
 N_COLUMNS = 6
 
-_BASE = np.uint64(0x9E3779B97F4A7C15)
-_INVERSE = np.uint64(pow(int(_BASE), -1, 2**64))
+_BASE = 0x9E3779B97F4A7C15
+_BASES = np.array([[_BASE], [pow(_BASE, -1, 2**64)]], dtype=np.uint64)
 _SLOTS = 2**17
+# So few new strings cost less to describe twice than to sort.
+_FEW = 64
 
-# The descriptions of recent strings, each in the slot that its id selects. Row 0 fits id 0, "".
+# The descriptions of recent strings, each in the slot that its id selects. Zeros describe "".
 known_keys: Hashes = np.zeros((_SLOTS, N_COLUMNS), dtype=np.uint64)
 _lock = Lock()
 
 
-class HashedKeys:
-    """The hashes of some keys.
+def _powers(count: int) -> Hashes:
+    """The powers of the base from the 0th on, and those of its inverse."""
+    powers = _BASES.repeat(count, axis=1)
+    powers[:, 0] = 1
+    return powers.cumprod(axis=1, out=powers)
 
-    hashes, factors (Hashes): Those of each key.
+
+_FEW_POWERS = _powers(2**15)
+
+
+class HashedKeys:
+    """Some keys, laid end to end with a gap before each.
+
+    characters (ndarray): That text.
+    starts, ends (Ints): Where each key lies in it.
+    powers (Hashes): The factor of a key of each length.
     """
 
     def __init__(self, keys: Sequence[str]) -> None:
-        self._lengths = np.fromiter(map(len, keys), np.int64, len(keys))
-        ends = self._lengths.cumsum()
-        self._starts = ends - self._lengths
-        # The leading character makes the sums start at 0, and "\0" must count for something.
-        text = "".join(["\0", *keys]).encode("utf-32-le", "surrogatepass")
-        codes = np.frombuffer(text, dtype="<u4") + 1
-        self._powers = _powers(_BASE, len(codes) + 1)
-        self._sums = (codes * _powers(_INVERSE, len(codes))).cumsum()
-        self.hashes = self._between(self._starts, ends)
-        self.factors = self._powers[self._lengths]
+        text = " ".join(["", *keys, ""]).encode("utf-32-le", "surrogatepass")
+        self.characters = np.frombuffer(text, dtype="<U1")
+        self.lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+        self.ends = (self.lengths + 1).cumsum()
+        self.starts = self.ends - self.lengths
+        count = len(self.characters)
+        self.powers, inverses = _FEW_POWERS if count <= _FEW_POWERS.shape[1] else _powers(count)
+        self._sums = np.zeros(count + 1, dtype=np.uint64)
+        # The 1 makes "\0" count for something.
+        ((self.characters.view("<u4") + 1) * inverses[:count]).cumsum(out=self._sums[1:])
+
+    def between(self, starts: Ints, ends: Ints) -> Hashes:
+        return (self._sums[ends] - self._sums[starts]) * self.powers[ends]
 
     def prefixes(self) -> Hashes:
         """The hash of every start of every key, the whole included."""
-        return self._between(self._starts.repeat(self._lengths), np.arange(1, len(self._sums)))
-
-    def _between(self, starts: Ints, ends: Ints) -> Hashes:
-        return (self._sums[ends] - self._sums[starts]) * self._powers[1:][ends]
-
-
-def _powers(base: np.uint64, count: int) -> Hashes:
-    powers = np.empty(count, dtype=np.uint64)
-    powers.fill(base)
-    powers[0] = 1
-    return powers.cumprod()
+        ends = ranges(self.starts + 1, self.lengths)
+        return self.between(self.starts.repeat(self.lengths), ends)
 
 
 def describe(words: Words, ids: Ints) -> Hashes:
-    """A row for the key of each string, given the ids of the same number of strings of each word."""
-    flat = ids.ravel()
-    slots = flat & (_SLOTS - 1)
+    """A row for the key of each string, given the ids of two strings for each word."""
+    slots = ids & (_SLOTS - 1)
     with _lock:
         rows = known_keys.take(slots, axis=0)
-        missing = (rows[:, ID].view(np.int64) != flat).nonzero()[0]
+        missing = (rows[:, ID].view(np.int64) != ids).nonzero()[0]
         if len(missing):
-            new_ids = flat[missing].view(np.uint64).tolist()
-            places = dict(zip(new_ids, (missing // ids.shape[1]).tolist(), strict=True))
-            new = _describe_anew(words, places)
-            if len(places) < len(new_ids):
-                numbers = dict(zip(places, range(len(places)), strict=True))
-                new = new.take([numbers[i] for i in new_ids], axis=0)
-            rows[missing] = known_keys[slots[missing]] = new
+            rows[missing] = known_keys[slots[missing]] = _describe_anew(
+                words, ids[missing], missing >> 1
+            )
     return rows
 
 
-def _describe_anew(words: Words, places: dict[int, int]) -> Hashes:
-    keys = list(map(word_key, words.strings(places)))
-    hashed = HashedKeys(keys)
-    gap = np.array([key[:1].isalnum() for key in keys])
-    spaced_factors = hashed.factors * np.where(gap, _BASE, 1)
-    columns = [
-        np.fromiter(places, np.uint64, len(keys)),
-        np.array([key[-1:].isalnum() for key in keys]),
-        hashed.factors,
-        hashed.hashes,
-        spaced_factors,
-        hashed.hashes + spaced_factors * gap * (ord(" ") + 1),
-    ]
-    return np.array(columns, dtype=np.uint64).T
+def _describe_anew(words: Words, ids: Ints, places: Ints) -> Hashes:
+    if len(ids) <= _FEW:
+        return _describe_each(words, ids, places)
+    ids, firsts, numbers = np.unique(ids, return_index=True, return_inverse=True)
+    return _describe_each(words, ids, places[firsts]).take(numbers, axis=0)
+
+
+def _describe_each(words: Words, ids: Ints, places: Ints) -> Hashes:
+    keys = HashedKeys(list(map(word_key, words.strings(ids, places))))
+    starts, ends = keys.starts, keys.ends
+    spaced_starts = starts - np.strings.isalnum(keys.characters[starts])
+    rows = np.empty((N_COLUMNS, len(ids)), dtype=np.uint64)
+    rows[ID] = ids
+    rows[ENDS_IN_ALNUM] = np.strings.isalnum(keys.characters[ends - 1])
+    both = np.array([starts, spaced_starts])
+    rows[FACTOR::2] = keys.powers[ends - both]
+    rows[HASH::2] = keys.between(both, ends)
+    return rows.T

@@ -1,17 +1,20 @@
 """Find the spans that meet each of many conditions."""
 
 from array import array
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from ..spans import pack
+from ..spans import opens_run, pack, pairs, ranges, split_at
 from ..words import Ints, Words
 from .conditions import TOKEN_STRING, And, Condition, Not, Predicate, predicates
-from .context_index import ContextIndex, Hit, Scene
+from .context_index import ContextIndex, Scene
 from .cues import find_cues
 from .phrase_index import PhraseIndex
+
+# The start, end and key of each place where a TokenString stands.
+_Spelled = set[tuple[int, int, str]]
 
 
 class Matcher:
@@ -22,36 +25,44 @@ class Matcher:
     """
 
     def __init__(self, conditions: Sequence[Condition], max_width: int) -> None:
-        self._term_users: dict[str, list[int]] = {}
+        term_users: dict[str, list[int]] = {}
         self._contexts = ContextIndex(max_width)
         self._only_terms = True
         # The conditions that must still be tested on a span that meets their cue.
         self._unsettled: dict[int, Condition] = {}
         for position, condition in enumerate(conditions):
-            self._add(position, condition)
-        self._terms = PhraseIndex(self._term_users)
+            self._add(position, condition, term_users)
+        self._keys = list(term_users)
+        self._terms = PhraseIndex(self._keys)
+        # The conditions of all terms, one term after another.
+        self._users = np.fromiter(chain.from_iterable(term_users.values()), np.int64)
+        self._user_counts = np.fromiter(map(len, term_users.values()), np.int64)
+        self._first_users = self._user_counts.cumsum() - self._user_counts
 
     def __call__(self, words: Words) -> dict[int, Ints]:
         """Map the position of each condition that matches something to its sorted spans."""
-        found: dict[int, array[int]] = defaultdict(lambda: array("q"))
-        for hits in self.by_doc(words):
-            spans = pack([hit[0] for hit in hits], [hit[1] for hit in hits])
-            for span, (_, _, positions) in zip(spans.tolist(), hits, strict=True):
-                for position in positions:
-                    found[position].append(span)
-        return {position: np.array(found[position], dtype=np.int64) for position in sorted(found)}
+        spans, positions = self.find(words)
+        order = positions.argsort(kind="stable")
+        spans, positions = spans[order], positions[order]
+        firsts = opens_run(positions).nonzero()[0]
+        return dict(zip(positions[firsts].tolist(), np.split(spans, firsts)[1:], strict=True))
 
-    def by_doc(self, words: Words) -> Iterator[list[Hit]]:
-        """For each Doc, its matched spans in reading order, each once with all its conditions."""
-        terms = self._terms.find(words, words.singular_ids)
-        return map(_merged, terms) if self._only_terms else self._with_contexts(words, terms)
+    def find(self, words: Words) -> tuple[Ints, Ints]:
+        """The span and the condition's position of each match, sorted in that order."""
+        term_spans, terms = self._terms.find(words, words.singular_ids)
+        counts = self._user_counts[terms]
+        spans = term_spans.repeat(counts)
+        positions = self._users[ranges(self._first_users[terms], counts)]
+        if not self._only_terms:
+            places = zip(pairs(term_spans), terms.tolist(), strict=True) if self._unsettled else ()
+            spelled = {(start, end, self._keys[term]) for (start, end), term in places}
+            spans, positions = self._with_contexts(words, spans, positions, spelled)
+        order = np.lexsort((positions, spans))
+        spans, positions = spans[order], positions[order]
+        distinct = opens_run(spans) | opens_run(positions)
+        return spans[distinct], positions[distinct]
 
-    def _with_contexts(self, words: Words, by_doc: Iterator[list[Hit]]) -> Iterator[list[Hit]]:
-        for scene, terms in zip(self._contexts.scenes(words), by_doc, strict=True):
-            hits = _merged(sorted(terms + self._contexts.find(scene)))
-            yield self._settled(hits, terms, scene) if self._unsettled else hits
-
-    def _add(self, position: int, condition: Condition) -> None:
+    def _add(self, position: int, condition: Condition, term_users: dict[str, list[int]]) -> None:
         cues, exact = find_cues(condition)
         if not exact:
             self._only_terms = False
@@ -63,45 +74,40 @@ class Matcher:
                     self._contexts.watch(predicate)
         for cue in cues:
             if cue and cue[0].kind == TOKEN_STRING:
-                users = self._term_users.setdefault(cue[0].key, [])
+                users = term_users.setdefault(cue[0].key, [])
             else:
                 self._only_terms = False
                 users = self._contexts.users(cue)
-            if not users or users[-1] != position:
-                users.append(position)
+            users.append(position)
 
-    def _settled(self, hits: list[Hit], terms: list[Hit], scene: Scene) -> list[Hit]:
-        """Drop the conditions that a cue led to but that do not hold."""
-        # Each term has a list of its own, which therefore stands for it.
-        term_places = {(start, end, id(users)) for start, end, users in terms}
-
-        def holds(condition: Condition, start: int, end: int) -> bool:
-            if isinstance(condition, Predicate):
-                if condition.kind == TOKEN_STRING:
-                    return (start, end, id(self._term_users[condition.key])) in term_places
-                return self._contexts.holds(condition, scene, start, end)
-            if isinstance(condition, Not):
-                return not holds(condition.operand, start, end)
-            combine = all if isinstance(condition, And) else any
-            return combine(holds(operand, start, end) for operand in condition.operands)
-
+    def _with_contexts(
+        self, words: Words, spans: Ints, positions: Ints, spelled: _Spelled
+    ) -> tuple[Ints, Ints]:
+        """Add the other matches to those of terms, and test the conditions that need it."""
         unsettled = self._unsettled
-        return [
-            (start, end, kept)
-            for start, end, users in hits
-            if (kept := [i for i in users if i not in unsettled or holds(unsettled[i], start, end)])
-        ]
+        found = array("q")
+        order = spans.argsort()
+        spans, positions = spans[order], positions[order]
+        parts = split_at(spans, words.bounds)
+        for scene, part in zip(self._contexts.scenes(words), parts, strict=True):
+            hits = self._contexts.find(scene)
+            terms = zip(pairs(spans[part]), positions[part].tolist(), strict=True)
+            hits += [(start, end, [position]) for (start, end), position in terms]
+            for start, end, users in hits:
+                for i in users:
+                    if i not in unsettled or self._holds(unsettled[i], scene, spelled, start, end):
+                        found.extend((start, end, i))
+        starts, ends, positions = np.frombuffer(found, dtype=np.int64).reshape(-1, 3).T
+        return pack(starts, ends), positions
 
-
-def _merged(hits: list[Hit]) -> list[Hit]:
-    """Join sorted hits on the same span."""
-    merged: list[Hit] = []
-    last_start = last_end = -1
-    for hit in hits:
-        start, end, users = hit
-        if end == last_end and start == last_start:
-            merged[-1] = start, end, list({*merged[-1][2], *users})
-        else:
-            merged.append(hit)
-            last_start, last_end = start, end
-    return merged
+    def _holds(
+        self, condition: Condition, scene: Scene, spelled: _Spelled, start: int, end: int
+    ) -> bool:
+        if isinstance(condition, Predicate):
+            if condition.kind == TOKEN_STRING:
+                return (start, end, condition.key) in spelled
+            return self._contexts.holds(condition, scene, start, end)
+        results = (self._holds(o, scene, spelled, start, end) for o in condition.operands)
+        if isinstance(condition, Not):
+            return not next(results)
+        return all(results) if isinstance(condition, And) else any(results)

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..spans import LabelledSpans
+from ..spans import LabelledSpans, opens_run
 from ..words import Floats, Ints
 
 _NOTHING = np.empty(0, dtype=np.int64)
@@ -35,17 +34,20 @@ class Matches:
     def vote(self, rule_labels: Ints, n_labels: int) -> LabelledSpans:
         """Give each span the label with most rules, the first on a tie, and their share."""
         votes = self.fired.T @ np.eye(n_labels, dtype=np.float32)[rule_labels]
-        return LabelledSpans(self.spans, *_count(votes))
+        return LabelledSpans(self.spans, *_winners(votes))
 
 
-@lru_cache(maxsize=4096)
-def elect(votes: tuple[str, ...]) -> tuple[str, float]:
-    """Like `Matches.vote`, for the labels of the rules that match one span."""
-    labels = sorted(set(votes))
-    winners, shares = _count(np.array([[votes.count(label) for label in labels]], np.float32))
-    return labels[winners[0]], shares.item()
+def vote_by_span(spans: Ints, labels: Ints, n_labels: int) -> tuple[LabelledSpans, Ints]:
+    """Like `Matches.vote`, for a label on each of some sorted spans. Adds where each first is."""
+    opens = opens_run(spans)
+    firsts = opens.nonzero()[0]
+    if len(firsts) == len(spans):
+        return LabelledSpans.certain(spans, labels), firsts
+    cells = (opens.cumsum() - 1) * n_labels + labels
+    votes = np.bincount(cells, minlength=len(firsts) * n_labels).astype(np.float32)
+    return LabelledSpans(spans[firsts], *_winners(votes.reshape(-1, n_labels))), firsts
 
 
-def _count(votes: Floats) -> tuple[Ints, Floats]:
+def _winners(votes: Floats) -> tuple[Ints, Floats]:
     """For each row, the column with most votes, the first on a tie, and its share."""
     return votes.argmax(axis=1), (votes.max(axis=1) / votes.sum(axis=1)).astype(np.float32)
