@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import compress, count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,8 @@ class Abbreviations(NamedTuple):
 
     def spread(self, entities: LabelledSpans, n_words: int) -> LabelledSpans:
         """Make a short form an entity just if entities end most of its long forms."""
+        if not len(self.uses):
+            return entities.union().longest_first()
         ending_at = np.full(n_words + 1, -1)
         ending_at[unpack(entities.spans)[1]] = np.arange(len(entities))
         sources = ending_at[self.ends]
@@ -42,12 +44,14 @@ def find_abbreviations(words: Words, *, across_docs: bool = False) -> Abbreviati
     definitions: dict[tuple[str, ...], dict[int, int]] = defaultdict(dict)
     for start, end in _bracketed(words):
         if _has_long_form(words, start, end):
-            definitions[tuple(words.text[start:end])].setdefault(words.doc[start], start - 1)
+            definitions[tuple(words.text[start:end])].setdefault(words.doc.item(start), start - 1)
+    if not definitions:
+        return Abbreviations(words.flat_token[:0], words.flat_token[:0])
     openers = {short[0] for short in definitions}
     found = []
-    for start in (row for row, text in enumerate(words.text) if text in openers):
-        doc = words.doc[start]
-        for end in range(min(start + _MAX_WORDS, words.doc_starts[doc + 1]), start, -1):
+    for start in compress(count(), map(openers.__contains__, words.text)):
+        doc = words.doc.item(start)
+        for end in range(min(start + _MAX_WORDS, words.bounds[doc + 1]), start, -1):
             if known := definitions.get(tuple(words.text[start:end])):
                 elsewhere = islice(known.values(), _MAX_DEFINITIONS * across_docs)
                 found += [
@@ -60,7 +64,7 @@ def find_abbreviations(words: Words, *, across_docs: bool = False) -> Abbreviati
 def _bracketed(words: Words) -> Iterator[tuple[int, int]]:
     """The short strings with capitals, and no gap, that open a bracket: "(ARF)", "(5-HT; "."""
     text = words.text
-    for start in (row + 1 for row in range(1, len(text)) if text[row] == "("):
+    for start in [row + 1 for row, word in enumerate(text) if word == "(" and row]:
         for end in range(start + 1, min(start + _MAX_WORDS + 1, len(text))):
             if text[end] in (")", ",", ";"):
                 short = "".join(text[start:end])
@@ -76,13 +80,15 @@ def _has_long_form(words: Words, start: int, end: int) -> bool:
     """Whether a run before the bracket starts like the short form and holds its letters."""
     letters = [character for character in "".join(words.lower[start:end]) if character.isalnum()]
     reach = min(len(letters) + 5, 2 * len(letters)) + 2
-    lowest = max(start - 1 - reach, words.doc_starts[words.doc[start]])
+    lowest = max(start - 1 - reach, words.bounds[words.doc[start]])
     for first in range(lowest, start - 1):
         long_form = "".join(words.lower[first : start - 1])
+        if long_form[:1] != "".join(letters[:1]):
+            continue
         # In "Ivanov (Ukraine) beat Stark (U.S.)", a run from the first bracket defines nothing.
         if long_form.count(")") > long_form.count("("):
             continue
         remaining = iter(long_form)
-        if long_form[:1] == "".join(letters[:1]) and all(c in remaining for c in letters):
+        if all(c in remaining for c in letters):
             return True
     return False

@@ -25,7 +25,8 @@ def harmonize(
     own = np.zeros((len(spans), guesses.labels.max() + 1))
     own[positions, guesses.labels] = guesses.scores
     numbers: dict[tuple, int] = {}
-    keys = ((across_docs or words.doc[a], *words.lower[a:b]) for a, b in pairs(spans))
+    lower, doc_of = words.lower, words.doc.item
+    keys = [(across_docs or doc_of(a), *lower[a:b]) for a, b in pairs(spans)]
     names = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
     sums = np.zeros((len(numbers), own.shape[1]))
     np.add.at(sums, names, own)

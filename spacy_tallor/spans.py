@@ -51,15 +51,16 @@ def within_groups(groups: Ints, starts: Ints, ends: Ints) -> Ints:
 
 def enumerate_spans(groups: Ints, max_width: int) -> Ints:
     """All spans of up to `max_width` words that stay in one run of `groups`, sorted."""
-    starts = np.repeat(np.arange(len(groups)), max_width)
-    return within_groups(groups, starts, starts + np.tile(np.arange(max_width) + 1, len(groups)))
+    starts = np.arange(len(groups))
+    ends = starts[:, None] + np.arange(1, max_width + 1)
+    return within_groups(groups, starts.repeat(max_width), ends.ravel())
 
 
 def covered(spans: Ints, n_words: int) -> Mask:
     """Which words lie in some span."""
     starts, ends = unpack(spans)
     depth = np.bincount(starts, minlength=n_words + 1) - np.bincount(ends, minlength=n_words + 1)
-    return np.cumsum(depth)[:-1] > 0
+    return depth.cumsum()[:-1] > 0
 
 
 def count_in(spans: Ints, marked: Mask) -> Ints:
@@ -149,7 +150,9 @@ class LabelledSpans:
 
     def union(self, *others: "LabelledSpans") -> "LabelledSpans":
         """Sort the spans of several sets, with the first entry for one that occurs twice."""
-        joined = self.joined([self, *others])
+        joined = self.joined([self, *others]) if others else self
+        if not np.count_nonzero(joined.spans[1:] <= joined.spans[:-1]):
+            return joined[np.arange(len(joined))]
         return joined[np.unique(joined.spans, return_index=True)[1]]
 
     def pooled(self, n_labels: int) -> "LabelledSpans":

@@ -51,15 +51,21 @@ def word_key(text: str) -> str:
 
 
 class WordType:
-    """What all words with one text, lemma and tag share. `Words` describes the columns."""
+    """What all words with one text, lemma and tag share. `Words` describes the columns.
 
-    __slots__ = ("lemma", "lower", "pos", "singular", "text")
+    shape (int): The sum of 1 for a first capital, 2 for all capitals and 4 for a digit.
+    """
+
+    __slots__ = ("lemma", "lower", "pos", "shape", "singular", "text")
 
     def __init__(self, code: bytes, strings: StringStore) -> None:
         orth, lemma, pos = _TYPE_CODE.unpack(code)
-        self.text: str = strings[orth]
+        text: str = strings[orth]
+        self.text = text
+        has_digit = not text.isalpha() and any(map(str.isdigit, text))
+        self.shape = text[0].isupper() + 2 * text.isupper() + 4 * has_digit
         self.pos: str = strings[pos].lower()
-        self.lower = word_key(self.text)
+        self.lower = word_key(text)
         self.lemma = (lemma not in (0, orth) and word_key(strings[lemma])) or self.lower
         self.singular = self.lemma if _IS_NOUN[pos] else self.lower
 
@@ -172,10 +178,16 @@ class Words:
             gaps[[row - 1 for row in (*self.bounds, *self._after_blanks)]] = True
         return gaps
 
+    @property
+    def gap_before(self) -> Mask:
+        """Whether a gap, or the start of its Doc, comes before each word."""
+        gaps = self.gap_after
+        return np.concatenate([gaps[-1:], gaps[:-1]])
+
     @cached_property
     def spaced(self) -> list[bool]:
-        """Whether a gap comes before each word."""
-        return [True, *self.gap_after.tolist()][:-1]
+        """`gap_before` as a list."""
+        return self.gap_before.tolist()
 
     @cached_property
     def opens_line(self) -> Mask:
@@ -197,12 +209,14 @@ class Words:
     @cached_property
     def after_stop(self) -> Mask:
         """Whether each word follows a sign that ends a sentence."""
-        return np.array([False] + [text in SENTENCE_ENDS for text in self.text])[:-1]
+        return np.array([False, *map(SENTENCE_ENDS.__contains__, self.text)])[:-1]
 
     @cached_property
     def opens_sentence(self) -> Mask:
         """Whether each word may owe a capital to its place: first in a line or sentence."""
-        return self.opens_line | self.after_stop | (np.diff(self.sentence, prepend=-1) > 0)
+        opens = self.opens_line | self.after_stop
+        opens[1:] |= self.sentence[1:] > self.sentence[:-1]
+        return opens
 
     def strings(self, ids: Ints, rows: Ints) -> list[str]:
         """The strings with some ids, given for each the row of a word whose Vocab has it."""
@@ -214,7 +228,7 @@ class Words:
 
     def spell(self, forms: Sequence[str], start: int, end: int) -> str:
         """Join one of the string columns over a span, with gaps where the text has them."""
-        rest = (" " * self.spaced[row] + forms[row] for row in range(start + 1, end))
+        rest = [" " * self.spaced[row] + forms[row] for row in range(start + 1, end)]
         return forms[start] + "".join(rest)
 
     def span(self, start: int, end: int, label: str = "") -> Span:
@@ -227,7 +241,7 @@ class Words:
         start, end = first + np.searchsorted(self.token[first:last], [span.start, span.end])
         return int(start), int(end)
 
-    @property
+    @cached_property
     def _after_blanks(self) -> list[int]:
         if not self._has_blanks:
             return []

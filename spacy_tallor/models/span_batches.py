@@ -33,12 +33,8 @@ class SpanBatch:
 
 def word_shapes(words: Words) -> Ints:
     """What an uncased encoder cannot see of each word, as a number below `N_SHAPES`."""
-    letters = {
-        text: text[0].isupper() + 2 * text.isupper() + 4 * any(map(str.isdigit, text))
-        for text in set(words.text)
-    }
-    shapes = np.array([letters[text] for text in words.text], dtype=np.int64)
-    return shapes + 8 * np.array(words.spaced, dtype=np.int64) + 16 * words.opens_line
+    shapes = np.array([word.shape for word in words.types], dtype=np.int64)
+    return shapes + 8 * words.gap_before + 16 * words.opens_line
 
 
 class SpanBatcher:

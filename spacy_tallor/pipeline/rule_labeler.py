@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import srsly
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -125,7 +126,11 @@ class RuleLabeler(BatchPipe):
 
     def add_rules(self, rules: Seeds) -> None:
         """Add rules from a seeds or rules file, a mapping of labels to terms, or an iterable."""
-        self._set_rules([*self._rules, *with_singulars(read_seeds(rules), self._analyse)])
+        new = read_seeds(rules)
+        # Other tokenizers than spaCy's own may set lemmas themselves.
+        if self._lemmatizing_steps() or type(self.nlp.tokenizer) is not Tokenizer:
+            new = with_singulars(new, self._analyse)
+        self._set_rules([*self._rules, *new])
 
     def remove(self, rule_id: str) -> None:
         if rule_id not in self._by_id:
@@ -182,14 +187,17 @@ class RuleLabeler(BatchPipe):
         self._matcher = Matcher([rule.condition for rule in ordered], self.max_width)
 
     def _analyse(self, terms: list[str]) -> Iterable[Doc]:
-        """Run the pipeline as far as the last lemmatizer before this component."""
+        return self.nlp.pipe(terms, disable=self.nlp.pipe_names[self._lemmatizing_steps() :])
+
+    def _lemmatizing_steps(self) -> int:
+        """The length of the pipeline as far as the last lemmatizer before this component."""
         needed = 0
         for count, (name, pipe) in enumerate(self.nlp.pipeline, start=1):
             if pipe is self:
                 break
             if "token.lemma" in self.nlp.get_pipe_meta(name).assigns:
                 needed = count
-        return self.nlp.pipe(terms, disable=self.nlp.pipe_names[needed:])
+        return needed
 
     def _annotate(self, docs: list[Doc]) -> None:
         if not self._rules:

@@ -20,6 +20,9 @@ REQUIRED_ANNOTATION = {POS_TAG: "POS", DEPENDENCY_REL: "DEP"}
 GOVERNOR_SEPARATOR = "||"
 MAX_NESTING = 50
 
+# `json.dumps` with a setting makes an encoder at each call.
+to_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def check_nesting(depth: int) -> None:
     if depth > MAX_NESTING:
@@ -28,7 +31,7 @@ def check_nesting(depth: int) -> None:
 
 def check_unicode(text: str) -> None:
     """Half of a surrogate pair can be spelled in JSON, but could never be saved."""
-    if match := re.search("[\ud800-\udfff]", text):
+    if not text.isascii() and (match := re.search("[\ud800-\udfff]", text)):
         raise InputError(f"{match.group()!r} in the rule is not a Unicode character. Remove it.")
 
 
@@ -57,10 +60,11 @@ class Predicate:
             if unknown := [tag for tag in value.split() if tag not in POS_TAGS]:
                 raise InputError(f"{unknown[0]!r} is not a universal POS tag such as NOUN or ADJ.")
         object.__setattr__(self, "value", value)
-        object.__setattr__(self, "key", make_key(value))
+        plain = value.isascii() and value.replace(" ", "").isalnum()
+        object.__setattr__(self, "key", value.lower() if plain else make_key(value))
 
     def __str__(self) -> str:
-        return f"{self.kind}={json.dumps(self.value, ensure_ascii=False)}"
+        return f"{self.kind}={to_json(self.value)}"
 
 
 class _Connective:

@@ -19,6 +19,7 @@ from .conditions import (
     Predicate,
     fingerprint,
     predicates,
+    to_json,
 )
 from .syntax import parse_condition, parse_rule
 
@@ -73,7 +74,7 @@ class Rule:
     @cached_property
     def id(self) -> str:
         """A name that depends only on what the rule means, so that it is the same in every run."""
-        meaning = json.dumps([fingerprint(self.condition), self.label])
+        meaning = f"[{json.dumps(fingerprint(self.condition))}, {json.dumps(self.label)}]"
         return hashlib.sha256(meaning.encode()).hexdigest()[:12]
 
     @property
@@ -97,9 +98,11 @@ class Rule:
     @property
     def requires(self) -> set[str]:
         """The token annotations without which the rule cannot be matched."""
-        kinds = {predicate.kind for predicate in predicates(self.condition)}
-        annotations = {REQUIRED_ANNOTATION[kind] for kind in kinds & REQUIRED_ANNOTATION.keys()}
-        return annotations | {"LEMMA"} if self.lemmas else annotations
+        annotations = {"LEMMA"} if self.lemmas else set()
+        for predicate in predicates(self.condition):
+            if predicate.kind in REQUIRED_ANNOTATION:
+                annotations.add(REQUIRED_ANNOTATION[predicate.kind])
+        return annotations
 
     def to_row(self) -> dict[str, Any]:
         details = {name: getattr(self, name) for name in _DETAIL_CHECKS}
@@ -131,5 +134,5 @@ class Rule:
 
 def write_rules(path: str | Path, rules: Iterable[Rule]) -> None:
     """Write a rules file, with one JSON object on each line."""
-    lines = (json.dumps(rule.to_row(), ensure_ascii=False) + "\n" for rule in rules)
+    lines = (to_json(rule.to_row()) + "\n" for rule in rules)
     Path(path).write_text("".join(lines), encoding="utf-8")

@@ -4,9 +4,21 @@ import json
 import re
 
 from ..errors import InputError
-from .conditions import KINDS, And, Condition, Not, Or, Predicate, check_nesting, check_unicode
+from .conditions import (
+    KINDS,
+    TOKEN_STRING,
+    And,
+    Condition,
+    Not,
+    Or,
+    Predicate,
+    check_nesting,
+    check_unicode,
+)
 
 _LEXEME = re.compile(r'"(?:[^"\\]|\\.)*"|->|==?|\w+|\S')
+# Nearly every line of a long term list, which needs no parser.
+_PLAIN_TERM = re.compile(rf'{TOKEN_STRING}="([^"\\]*)"')
 _KIND_BY_NAME = {kind.lower(): kind for kind in KINDS}
 # The atomic group keeps the search linear on a long line of equals signs and quotes.
 _RULE_SHAPE = re.compile(rf'(?:{"|".join(KINDS)})\s*[=(]|\A(?>.*?=\s*").*->', re.IGNORECASE)
@@ -17,6 +29,8 @@ def looks_like_rule(text: str) -> bool:
 
 
 def parse_condition(text: str) -> Condition:
+    if term := _PLAIN_TERM.fullmatch(text):
+        return Predicate(TOKEN_STRING, term[1])
     parser = _Parser(text)
     condition = parser.disjunction(depth=0)
     parser.expect("", "'and', 'or' or the end of the condition")

@@ -1,16 +1,18 @@
+import pickle
 import random
 import re
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
 import spacy
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from spacy_tallor.rules import And, Matcher, Matches, Not, Or, Predicate
 from spacy_tallor.rules.syntax import parse_condition
 from spacy_tallor.spans import pack, pairs
-from spacy_tallor.words import Words
+from spacy_tallor.words import Words, known_types
 
 VOCAB = spacy.blank("en").vocab
 
@@ -202,3 +204,43 @@ def test_agrees_with_a_naive_matcher(seed):
         spans = [words.span(*pair) for pair in pairs(found[position])] if position in found else []
         actual = [(docs.index(span.doc), span.start, span.end) for span in spans]
         assert actual == list(naive_matches(condition, docs, max_width)), str(condition)
+
+
+@pytest.mark.parametrize("term", ["5mg", "5mg/kg", "東京都"])
+def test_tokens_may_cut_a_run_of_letters(term):
+    doc = Doc(VOCAB, list(term), spaces=[False] * len(term))
+    assert find(f'TokenString="{term}"', doc) == [term]
+    assert find(f'TokenString="{term}"', Doc(VOCAB, list(term))) == []
+
+
+def test_readings_that_spell_the_same_do_not_multiply():
+    doc = Doc(VOCAB, ["!!"] * 60, lemmas=["!"] * 60)
+    assert len(find(f'TokenString="{"!" * 119}"', doc)) == 1
+
+
+def test_docs_may_have_different_vocabs():
+    docs = Doc(Vocab(), ["unheardofa"]), Doc(Vocab(), ["unheardofb"])
+    condition = 'TokenString="unheardofa" or TokenString="unheardofb"'
+    assert find(condition, *docs) == ["unheardofa", "unheardofb"]
+    assert Words(docs).text == ["unheardofa", "unheardofb"]
+
+
+def test_full_caches_change_nothing(monkeypatch):
+    monkeypatch.setattr("spacy_tallor.rules.key_hashes._SLOTS", 4)
+    monkeypatch.setattr("spacy_tallor.words._MAX_KNOWN_TYPES", 4)
+    texts = [f"word{number % 50}" for number in range(200)]
+    for _ in range(2):
+        assert find('TokenString="word7 word8"', Doc(VOCAB, texts)) == ["word7 word8"] * 4
+        assert Words([Doc(VOCAB, texts)]).text == texts
+        assert len(known_types) <= 4
+
+
+def test_a_long_term_list_finds_just_its_terms():
+    rng = random.Random(0)
+    texts = [f"w{rng.randrange(150)}" for _ in range(2000)]
+    terms = list({f"w{rng.randrange(150)} w{rng.randrange(150)}" for _ in range(5000)})
+    matcher = Matcher([Predicate("TokenString", term) for term in terms], 1)
+    spans, positions = pickle.loads(pickle.dumps(matcher)).find(Words([Doc(VOCAB, texts)]))
+    found = [(start, terms[i]) for (start, _), i in zip(pairs(spans), positions, strict=True)]
+    known = set(terms)
+    assert found == [pair for pair in enumerate(map(" ".join, pairwise(texts))) if pair[1] in known]
