@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-import torch
 from spacy.language import Language
 
 from ..corpus import Corpus, Seeds, read_corpus, read_labelled, read_seeds
 from ..corpus.feedback import Feedback, read_feedback, write_feedback
+from ..devices import fork_randomness
 from ..metrics import Scores
 from ..progress import Reporter
 from ..report import write_report
@@ -105,7 +105,7 @@ def bootstrap(
     seeding = sow(rules, decisions, derived, index, taught, parser, reporter)
     corpora = [words, gold.words] if gold else [words]
     settings = check_triggers(settings, component, corpora, reporter)
-    with torch.random.fork_rng(devices=[]):
+    with fork_randomness():
         nlp, tagger = new_pipeline(parser, names, component, settings, labelled=bool(gold))
         tagger.cfg["vetoes"] = seeding.vetoes()
         monitor = Monitor(held_out, parser, tagger, reporter) if held_out else None

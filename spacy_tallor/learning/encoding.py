@@ -6,7 +6,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..errors import InputError
-from ..models.encoder import Encoder, batch_words, build_word_encoder, encode_batch, hf_objects
+from ..models.encoder import (
+    Encoder,
+    arithmetic,
+    batch_words,
+    build_word_encoder,
+    encode_batch,
+    hf_objects,
+)
 from ..models.windows import PieceBatch, Pieces, batch_windows, split_pieces
 from ..progress import Reporter
 from ..words import Words
@@ -34,7 +41,7 @@ class CachedEncoder:
         weights = hf_objects(self._encoder).transformer.state_dict()
         # An unused pooler that the checkpoint lacks is filled at random on each load.
         used = [w.cpu().numpy() for name, w in weights.items() if not name.startswith("pooler")]
-        return digest(self._encoder.layers[0].attrs["layers"], *used)
+        return digest(self._encoder.layers[0].attrs["layers"], *used, *arithmetic(self._encoder))
 
     def encode_words(self, words: Words, *, store: bool = True) -> np.ndarray:
         """Each word's vector in its context, in half precision."""

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-import torch
 from spacy.language import Language
 
 from ..corpus import Corpus, read_labelled
+from ..devices import fork_randomness
 from ..progress import Reporter
 from .bootstrapping import bootstrap, save
 from .encoding import CachedEncoder
@@ -63,7 +63,7 @@ def train(
     names = sorted(label_names(records))
     gold = prepare(records, names, parser, settings, reporter)
     settings = check_triggers(settings, component, [gold.words], reporter)
-    with torch.random.fork_rng(devices=[]):
+    with fork_randomness():
         nlp, tagger = new_pipeline(parser, names, component, settings, labelled=True)
         encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
         gold.words.vectors = encoder.encode_words(gold.words)

@@ -23,7 +23,7 @@ def pack_job(job: Callable) -> bytes:
 
     try:
         # Unlike plain pickle, this takes lambdas and what a script or a notebook defines.
-        return srsly.pickle_dumps((job, Underscore.get_state()))  # type: ignore[arg-type]
+        return srsly.pickle_dumps((job, Underscore.get_state()))
     except PICKLING_ERRORS as error:
         raise InputError(
             f"The pipeline cannot be sent to workers ({error}). Make its components picklable, "

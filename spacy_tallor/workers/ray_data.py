@@ -1,7 +1,7 @@
 """Run a job on Ray Data."""
 
 from collections.abc import Generator, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -25,9 +25,8 @@ def map_on_ray(
         dataset.context.enable_progress_bars = False
         dataset.context.print_on_execution_start = False
         # Tasks, since a pool of actors would end with its round and build the job again.
-        results = dataset.map(
-            _run,
-            fn_args=(shipped, gpu),
+        results: Any = dataset.map(
+            partial(_run, shipped, gpu),
             compute=ray.data.TaskPoolStrategy(size=min(workers, len(rows))),
             num_cpus=1,
             num_gpus=int(gpu),
@@ -37,7 +36,7 @@ def map_on_ray(
             yield from batch["message"].to_pylist()
 
 
-def _run(row: dict[str, bytes], shipped: Any, gpu: bool) -> dict[str, bytes]:
+def _run(shipped: Any, gpu: bool, row: dict[str, bytes]) -> dict[str, bytes]:
     return {"message": _runner(shipped, gpu)(row["message"])}
 
 

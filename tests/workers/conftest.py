@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import spacy
 
+from spacy_tallor import tag_to_file
 from spacy_tallor.corpus import chunks
 from spacy_tallor.workers import choice
 
@@ -38,6 +39,16 @@ def saved_tagger(tiny_encoder, tmp_path_factory):
     nlp.initialize()
     nlp.to_disk(folder := tmp_path_factory.mktemp("tagger"))
     return folder
+
+
+@pytest.fixture
+def tag_sample(saved_tagger, sample_texts, small_chunks, tmp_path):
+    def tag_sample():
+        tag_to_file(saved_tagger, sample_texts, tmp_path / "tagged.jsonl")
+        assert b'"score": 0.' in (content := (tmp_path / "tagged.jsonl").read_bytes())
+        return content
+
+    return tag_sample
 
 
 @pytest.fixture

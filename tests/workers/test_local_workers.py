@@ -15,15 +15,11 @@ from spacy_tallor import InputError, tag_to_file
 from spacy_tallor.workers import capacity, choice, map_in_order, processes, use_workers
 
 
-def test_output_equals_one_process_though_a_worker_is_killed(
-    saved_tagger, sample_texts, small_chunks, deaths, tmp_path
-):
-    tag_to_file(saved_tagger, sample_texts, tmp_path / "one.jsonl")
+def test_output_equals_one_process_though_a_worker_is_killed(tag_sample, deaths):
     with use_workers(2):
-        tag_to_file(saved_tagger, sample_texts, tmp_path / "two.jsonl")
-    assert deaths() == 1
+        content = tag_sample()
     assert not multiprocessing.active_children()
-    assert (tmp_path / "two.jsonl").read_bytes() == (tmp_path / "one.jsonl").read_bytes()
+    assert (content, deaths()) == (tag_sample(), 1)
 
 
 def test_a_killed_command_leaves_no_worker_and_resumes(ruler, tmp_path, caplog):

@@ -8,7 +8,7 @@ import psutil
 import pytest
 import spacy
 
-from spacy_tallor import InputError, Reporter, tag_to_file
+from spacy_tallor import InputError, Reporter
 from spacy_tallor.corpus import Record
 from spacy_tallor.learning import parsing
 from spacy_tallor.learning.cache import Cache, clear_cache
@@ -30,15 +30,10 @@ def ray_processes():
             yield lambda: set(psutil.Process().children(recursive=True)) - earlier
 
 
-def test_tagging_equals_one_process_though_a_worker_is_killed(
-    saved_tagger, sample_texts, small_chunks, deaths, tmp_path
-):
-    tag_to_file(saved_tagger, sample_texts, tmp_path / "ray.jsonl")
+def test_tagging_equals_one_process_though_a_worker_is_killed(tag_sample, deaths):
     with use_workers(1):
-        tag_to_file(saved_tagger, sample_texts, tmp_path / "one.jsonl")
-    assert deaths() == 1
-    assert b'"score": 0.' in (expected := (tmp_path / "one.jsonl").read_bytes())
-    assert (tmp_path / "ray.jsonl").read_bytes() == expected
+        expected = tag_sample()
+    assert (tag_sample(), deaths()) == (expected, 1)
 
 
 def test_parse_and_vectors_equal_one_process_though_workers_are_killed(
