@@ -1,6 +1,5 @@
 """Mend names that a tokenizer cuts off from one of their brackets, as "TiO(2" from ")"."""
 
-
 from .spans import LabelledSpans, pack, pairs
 from .words import Words
 

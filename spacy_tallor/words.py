@@ -47,7 +47,8 @@ def make_key(text: str) -> str:
 
 def word_key(text: str) -> str:
     """`make_key`, with a short cut for most words."""
-    return text.lower() if text.isascii() and text.isalnum() else make_key(text)
+    plain = text.isascii() and text.isprintable() and " " not in text
+    return text.lower() if plain else make_key(text)
 
 
 class WordType:
@@ -105,6 +106,10 @@ class Words:
     def column(self, attribute: str) -> Ints:
         """The values of a numeric token attribute such as "IS_STOP"."""
         return self._token_column(attribute)[self.flat_token]
+
+    def columns(self, attributes: Sequence[str]) -> Ints:
+        """A row for each word with several attributes, for which each Doc is read only once."""
+        return self._read(list(attributes)).reshape(-1, len(attributes))[self.flat_token]
 
     @cached_property
     def doc_starts(self) -> Ints:
@@ -247,7 +252,7 @@ class Words:
             return []
         return ((self.flat_token[1:] - self.flat_token[:-1] > 1).nonzero()[0] + 1).tolist()
 
-    def _read(self, attributes: Sequence[int | str]) -> Ints:
+    def _read(self, attributes: list[Any]) -> Ints:
         """A row for each token, blank or not."""
         tables = [doc.to_array(attributes) for doc in self.docs]
         if not tables:

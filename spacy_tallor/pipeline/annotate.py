@@ -1,6 +1,7 @@
 """Write labelled spans to Docs."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
@@ -14,7 +15,7 @@ ASSIGNS = ["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"]
 
 # From this many tokens on, an array marks those outside entities faster than `set_ents` does.
 _LONG_DOC = 64
-_OUTSIDE = np.array([[2], [0]], dtype=np.uint64)
+_OUTSIDE: Any = np.array([[2], [0]], dtype=np.uint64)
 
 
 def check_threshold(threshold: float, component: str) -> float:
@@ -37,7 +38,7 @@ def to_spans(words: Words, found: LabelledSpans, labels: Sequence[str]) -> list[
     starts, ends = unpack(found.spans)
     docs = map(words.docs.__getitem__, words.doc[starts].tolist())
     firsts, lasts = words.token[starts], words.token[ends - 1]
-    return list(map(Span, docs, firsts.tolist(), (lasts + 1).tolist(), map(ids.get, numbers)))
+    return list(map(Span, docs, firsts.tolist(), (lasts + 1).tolist(), [ids[n] for n in numbers]))
 
 
 def set_span_group(doc: Doc, key: str, spans: Sequence[Span], **attrs: list) -> None:
@@ -46,15 +47,15 @@ def set_span_group(doc: Doc, key: str, spans: Sequence[Span], **attrs: list) -> 
 
 def add_entities(doc: Doc, spans: Sequence[Span], *, overwrite: bool) -> None:
     """Add spans that do not overlap each other to `doc.ents`. A loser is dropped whole."""
+    entities = list(spans)
     if earlier := doc.ents:
         winners, others = (spans, earlier) if overwrite else (earlier, spans)
         taken = {i for span in winners for i in range(span.start, span.end)}
-        spared = [span for span in others if taken.isdisjoint(range(span.start, span.end))]
+        entities = [*winners, *(s for s in others if taken.isdisjoint(range(s.start, s.end)))]
     # `set_ents` would leave a loser's id on its tokens, for the winner to inherit.
     for span in spans if overwrite else ():
         for token in span:
             token.ent_id = 0
-    entities = [*winners, *spared] if earlier else spans
     if len(doc) < _LONG_DOC:
         doc.set_ents(entities, default="outside")
     else:

@@ -90,7 +90,8 @@ def _describe_anew(words: Words, ids: Ints, places: Ints) -> Hashes:
 
 
 def _describe_each(words: Words, ids: Ints, places: Ints) -> Hashes:
-    keys = HashedKeys(list(map(word_key, words.strings(ids, places))))
+    texts = words.strings(ids, places)
+    keys = HashedKeys(list(map(word_key, texts)))
     starts, ends = keys.starts, keys.ends
     spaced_starts = starts - np.strings.isalnum(keys.characters[starts])
     rows = np.empty((N_COLUMNS, len(ids)), dtype=np.uint64)

@@ -57,6 +57,7 @@ class PhraseIndex:
         """The starts, ends and hashes of the phrases that may be keys."""
         forms, successors = self._read(words, others)
         steps = forms.reshape(-1, 2)
+        # Form 2n is the text of word n, and form 2n + 1 its other string.
         hashes = forms[: len(successors), HASH]
         lasts = self._sift(hashes).nonzero()[0]
         starts, hashes = lasts >> 1, hashes[lasts]
@@ -69,9 +70,8 @@ class PhraseIndex:
             if not len(alive):
                 break
             if len(grown) > _FREE_WIDTH:
-                alive = alive[
-                    np.unique(hashes[alive] + starts[alive >> 1].view(np.uint64), True)[1]
-                ]
+                readings = hashes[alive] + starts[alive >> 1].view(np.uint64)
+                alive = alive[np.unique(readings, return_index=True)[1]]
             parents = alive >> 1
             starts, hashes = starts[parents], hashes[alive]
             lasts = following[parents] // (N_COLUMNS // 2) + (alive & 1)
@@ -99,5 +99,6 @@ class PhraseIndex:
         forms[dead.nonzero()[0], FACTOR:] = self._dead_end
         nexts = np.arange(N_COLUMNS, (count + 1) * N_COLUMNS, N_COLUMNS)
         nexts[[row - 1 for row in words.bounds]] = count * N_COLUMNS
+        # Where a gap counts, the next step is the spaced one, which lies just after the plain one.
         gaps = forms[:-2, ENDS_IN_ALNUM].view(np.int64) & words.gap_after.repeat(2)
         return forms, nexts.repeat(2) + gaps
