@@ -86,17 +86,22 @@ def entity_pipes(base: Language) -> list[str]:
     return [n for n in base.pipe_names if _ENTITY_OUTPUTS & set(base.get_pipe_meta(n).assigns)]
 
 
-def parse_records(
-    records: Iterable[Record], base: Language, max_words: int, reporter: Reporter
-) -> Words:
+def tokenize_records(records: Iterable[Record], base: Language, max_words: int) -> list[Doc]:
     docs, total = [], 0
     for record in records:
         docs.append(record.tokenize(base))
         if (total := total + len(docs[-1])) > max_words:
             raise InputError(
                 f"The corpus passes the limit of {max_words:,} words in document {len(docs):,}. "
-                "Bootstrap on a sample of it, or raise `max_words` under [loop] in a config."
+                "Learn from a sample of it, or raise `max_words` under [loop] in a config."
             )
+    return docs
+
+
+def parse_records(
+    records: Iterable[Record], base: Language, max_words: int, reporter: Reporter
+) -> Words:
+    docs = tokenize_records(records, base, max_words)
     content = _fetch_parse(docs, base, reporter)
     docs.clear()  # So that the corpus is never in memory twice.
     return Words(_to_docs(content, base))

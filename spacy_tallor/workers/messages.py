@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from ..devices import on_gpu, use_gpu
 from ..errors import InputError
 
 PICKLING_ERRORS = (pickle.PicklingError, TypeError, AttributeError)
@@ -45,11 +46,7 @@ class Runner:
         import torch
         from spacy.tokens.underscore import Underscore
 
-        from ..devices import use_gpu
-
         torch.set_num_threads(1)
-        if self._gpu:
-            use_gpu(0)
         job, extensions = pickle.loads(self._packed)
         Underscore.load_state(extensions)
         self._packed = b""
@@ -57,6 +54,9 @@ class Runner:
 
     def __call__(self, item: bytes) -> bytes:
         try:
+            # Thinc keeps the choice for each thread, and Ray does not promise the same one.
+            if self._gpu and not on_gpu():
+                use_gpu(0)
             return pack((self._job(pickle.loads(item)), None))
         except Exception as error:
             return pack((None, _portable(error)))

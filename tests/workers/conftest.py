@@ -45,7 +45,8 @@ def saved_tagger(tiny_encoder, tmp_path_factory):
 def tag_sample(saved_tagger, sample_texts, small_chunks, tmp_path):
     def tag_sample():
         tag_to_file(saved_tagger, sample_texts, tmp_path / "tagged.jsonl")
-        assert b'"score": 0.' in (content := (tmp_path / "tagged.jsonl").read_bytes())
+        content = (tmp_path / "tagged.jsonl").read_bytes()
+        assert b'"score": 0.' in content
         return content
 
     return tag_sample

@@ -9,10 +9,11 @@ from itertools import count
 
 import psutil
 import pytest
+import spacy
 import srsly
 
-from spacy_tallor import InputError, tag_to_file
-from spacy_tallor.workers import capacity, choice, map_in_order, processes, use_workers
+from spacy_tallor import InputError, annotating, tag_to_file
+from spacy_tallor.workers import capacity, choice, map_in_order, messages, processes, use_workers
 
 
 def test_output_equals_one_process_though_a_worker_is_killed(tag_sample, deaths):
@@ -73,6 +74,23 @@ def test_small_work_and_work_on_a_gpu_stay_in_this_process(
         assert set(map_in_order(lambda _: os.getpid(), range(items), repays=repays)) == {
             os.getpid()
         }
+
+
+def test_a_worker_with_a_gpu_chooses_it_and_then_builds_the_pipeline_anew(
+    saved_tagger, monkeypatch
+):
+    def finish(entries, nlp):
+        return [entry.to_row() for entry in entries], hasattr(nlp, "is_original")
+
+    nlp, chosen, chunk = spacy.load(saved_tagger), [], [("A fox ran.", {}, None)]
+    nlp.is_original = True
+    job = annotating.ChunkTagger(nlp, finish, borrowed=True)
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    monkeypatch.setattr(messages, "use_gpu", chosen.append)
+    monkeypatch.setattr(annotating, "on_gpu", lambda: bool(chosen))
+    run = messages.Runner(messages.pack_job(job), gpu=True)
+    assert messages.unpack_result(run(messages.pack(chunk))) == (job(chunk)[0], False)
+    assert chosen == [0]
 
 
 def test_the_default_heeds_the_work_the_cores_and_the_memory(monkeypatch, tmp_path):
