@@ -85,8 +85,11 @@ def describe(words: Words, ids: Ints) -> Hashes:
 def _describe_anew(words: Words, ids: Ints, places: Ints) -> Hashes:
     if len(ids) <= _FEW:
         return _describe_each(words, ids, places)
-    ids, firsts, numbers = np.unique(ids, return_index=True, return_inverse=True)
-    return _describe_each(words, ids, places[firsts]).take(numbers, axis=0)
+    ids, numbers = np.unique(ids, return_inverse=True)
+    # Any place of a string will do, and asking for the first would need a slower sort.
+    some_places = np.empty_like(ids)
+    some_places[numbers] = places
+    return _describe_each(words, ids, some_places).take(numbers, axis=0)
 
 
 def _describe_each(words: Words, ids: Ints, places: Ints) -> Hashes:
@@ -100,4 +103,4 @@ def _describe_each(words: Words, ids: Ints, places: Ints) -> Hashes:
     both = np.array([starts, spaced_starts])
     rows[FACTOR::2] = keys.powers[ends - both]
     rows[HASH::2] = keys.between(both, ends)
-    return rows.T
+    return rows.T.copy()
