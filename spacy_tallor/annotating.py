@@ -34,8 +34,8 @@ def check_tags_entities(nlp: Language) -> None:
 def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Doc]:
     """A Doc for each record, from the same batches as in `tag`."""
     check_tags_entities(nlp)
-    for chunk in in_chunks(records):
-        yield from nlp.pipe([record.tokenize(nlp) for record in chunk], batch_size=len(chunk))
+    batches = ([record.tokenize(nlp) for record in chunk] for chunk in in_chunks(records))
+    return (doc for docs in batches for doc in nlp.pipe(docs, batch_size=len(docs)))
 
 
 def to_chunks(records: Iterable[Record]) -> Iterator[Chunk]:
