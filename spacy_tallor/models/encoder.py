@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import spacy
@@ -22,16 +22,30 @@ from transformers.utils import logging as hf_logging
 
 from ..errors import InputError
 from ..words import Words
+from .int8 import runs_in_int8, sum_layers
 from .precision import describe_arithmetic, run_encoder
 from .windows import PieceBatch, batch_windows, cut_windows, split_pieces
 
 Encoder = Model[list[Doc], list[Floats2d]]
 
 
+class _Settings(NamedTuple):
+    name: str
+    window: int
+    grad_factor: float
+    int8: bool
+
+
 class PacedShim(PyTorchShim):
     """Learns at a multiple of the optimizer's rate. Adam would undo a scale on the gradient."""
 
     learn_rate_factor = 1.0
+
+    @torch.no_grad()
+    def predict(self, inputs: ArgsKwargs) -> Any:
+        # Thinc's own switches the mode twice, which is a tenth of the time for a short text.
+        module = self._model.eval() if self._model.training else self._model
+        return module(*inputs.args, **inputs.kwargs)
 
     def finish_update(self, optimizer: Optimizer) -> None:
         # The optimizer's own `lr_scale` has no effect with RAdam.
@@ -74,6 +88,7 @@ def build_word_encoder(
     window: int = 126,
     grad_factor: float = 0.0,
     learn_rate_factor: float = 0.03,
+    int8: bool = False,
 ) -> Model[list[Doc], list[Floats2d]]:
     """Give each token the mean of its word pieces over some layers of an encoder.
 
@@ -85,6 +100,8 @@ def build_word_encoder(
     window (int): The most word pieces that the encoder sees at once.
     grad_factor (float): Scales the encoder's gradient. 0 freezes it, and 1 fine-tunes it.
     learn_rate_factor (float): The encoder's learning rate, as a multiple of the optimizer's.
+    int8 (bool): On a CPU, run a BERT, RoBERTa or MPNet with 8-bit weights whenever it is not
+        learning. That is twice as fast, and moves the vectors a little.
     """
     if not layers or min(layers) < 0 or max(layers) < 1:
         raise InputError("The encoder's `layers` must list at least one layer, counted from 1.")
@@ -98,8 +115,12 @@ def build_word_encoder(
     )
     # Thinc saves plain attributes with the weights, where they would override the config.
     # A lambda would not pickle for spawned workers.
-    model.attrs["settings"] = partial(tuple, (name, int(window), float(grad_factor)))
+    model.attrs["settings"] = partial(_Settings, name, int(window), float(grad_factor), int8)
     return model
+
+
+def is_word_encoder(model: Model) -> bool:
+    return model.name == "word_encoder"
 
 
 def hf_objects(encoder: Encoder) -> HFObjects:
@@ -113,7 +134,7 @@ def arithmetic(encoder: Encoder) -> list[str]:
 
 
 def batch_words(encoder: Encoder, words: Words) -> Iterator[PieceBatch]:
-    _, window, _ = encoder.attrs["settings"]()
+    window = encoder.attrs["settings"]().window
     tokenizer = hf_objects(encoder).tokenizer
     pieces = split_pieces(tokenizer, words.text)
     return batch_windows(tokenizer, pieces, list(cut_windows(words, pieces, window)))
@@ -127,7 +148,7 @@ def encode_batch(encoder: Encoder, batch: PieceBatch) -> np.ndarray:
 def _init(model: Encoder, X: Any = None, Y: Any = None) -> None:
     if hf_objects(model).transformer is not None:
         return
-    name, _, _ = model.attrs["settings"]()
+    name = model.attrs["settings"]().name
     wrapper = model.layers[0]
     try:
         with _quiet_loading():
@@ -166,22 +187,29 @@ def _quiet_loading() -> Iterator[None]:
 
 
 def _forward(model: Encoder, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    _, _, grad_factor = model.attrs["settings"]()
-    learning = is_train and grad_factor > 0
+    settings, transformer = model.attrs["settings"](), hf_objects(model).transformer
+    learning = is_train and settings.grad_factor > 0
+    quick = settings.int8 and not learning and runs_in_int8(transformer)
+    layers = model.layers[0].attrs["layers"]
     words = Words(docs)
     lengths = [len(doc) for doc in docs]
     vectors = model.ops.alloc2f(sum(lengths), model.get_dim("nO"))
     backprops = []
     for batch in batch_words(model, words):
         tokens = model.ops.xp.asarray(words.flat_token[batch.rows])
-        vectors[tokens], backprop = model.layers[0](batch, learning)
+        if quick:
+            total = sum_layers(transformer, layers, batch)
+            means: Any = _average(total, batch, len(layers)).numpy()
+        else:
+            means, backprop = model.layers[0](batch, learning)
+        vectors[tokens] = means
         if learning:
             backprops.append((tokens, backprop))
 
     def backprop_words(d_vectors: list[Floats2d]) -> list[Doc]:
         gradient = model.ops.xp.concatenate(d_vectors)
         for tokens, backprop in backprops:
-            backprop(gradient[tokens] * grad_factor)
+            backprop(gradient[tokens] * settings.grad_factor)
         return []
 
     return model.ops.xp.split(vectors, np.cumsum(lengths)[:-1].tolist()), backprop_words
@@ -203,6 +231,17 @@ def _pool_words(
     batch, output = batch_and_output
     layers = wrapper.attrs["layers"]
     total: Any = sum(output.hidden_states[layer].float() for layer in layers)
+    means = _average(total, batch, len(layers))
+
+    def backprop(d_means: Floats2d) -> ArgsKwargs:
+        gradient = xp2torch(d_means, device=means.device)
+        return ArgsKwargs(args=(means,), kwargs={"grad_tensors": [gradient]})
+
+    return torch2xp(means.detach(), ops=wrapper.ops), backprop
+
+
+def _average(total: torch.Tensor, batch: PieceBatch, n_layers: int) -> torch.Tensor:
+    """Each word's mean over its pieces and the layers, from the layers' sum at each position."""
     states = total.flatten(0, 1)
     # Found by NumPy, since a GPU would have to stop and report the size of each.
     positions = np.flatnonzero(batch.owners >= 0)
@@ -213,10 +252,4 @@ def _pool_words(
     )
     sums = states.new_zeros(len(batch.rows), states.shape[1])
     sums.index_add_(0, owners, states[owned])
-    means = sums / (counts * len(layers))[:, None]
-
-    def backprop(d_means: Floats2d) -> ArgsKwargs:
-        gradient = xp2torch(d_means, device=means.device)
-        return ArgsKwargs(args=(means,), kwargs={"grad_tensors": [gradient]})
-
-    return torch2xp(means.detach(), ops=wrapper.ops), backprop
+    return sums / (counts * n_layers)[:, None]
