@@ -17,6 +17,7 @@ vars:
   # For `few-labels`. `few-labels-and-text` reads `corpus` too, as the unlabelled text.
   labelled: "assets/sample/labelled.jsonl"
   train_output: "training/few-labels"
+  distill_output: "training/distilled"
   gpu_id: 0
   name: "tallor"
   version: "0.1.0"
@@ -108,6 +109,14 @@ commands:
       - "python -m spacy_tallor evaluate \"${vars.train_output}/pipeline\" \"${vars.dev}\" --output metrics/few-labels.json"
     deps: ["${vars.train_output}/pipeline", "${vars.dev}"]
     outputs: ["metrics/few-labels.json"]
+
+  - name: "distill"
+    help: "Train a small, fast tagger to imitate the one from learn, and score it"
+    script:
+      - "python -m spacy_tallor distill \"${vars.output}/pipeline\" corpus/train.jsonl --output \"${vars.distill_output}\" --config \"${vars.config}\""
+      - "python -m spacy_tallor evaluate \"${vars.distill_output}/pipeline\" \"${vars.dev}\" --output metrics/distilled.json"
+    deps: ["${vars.output}/pipeline", "corpus/train.jsonl", "${vars.dev}", "${vars.config}"]
+    outputs: ["${vars.distill_output}/pipeline", "metrics/distilled.json"]
 
   - name: "package"
     help: "Build a wheel of the tagger"

@@ -7,17 +7,20 @@ if TYPE_CHECKING:
     from .converting import convert
     from .corpus import Source, read_seeds
     from .corpus.feedback import Feedback
+    from .devices import use_gpu
     from .errors import InputError
     from .evaluation import evaluate
     from .explaining import explain
     from .exporting import export_rules
     from .learning.bootstrapping import Bootstrapped, bootstrap
     from .learning.cache import cache_info, clear_cache
+    from .learning.distilling import distill
     from .learning.suggesting import suggest
     from .learning.training import train
     from .progress import Reporter
     from .rules import Rule
     from .tagging import tag, tag_to_file
+    from .workers import use_workers
 
 # Imported on first use, so that `tallor --help` does not wait for torch.
 _MODULES = {
@@ -31,6 +34,7 @@ _MODULES = {
     "cache_info": ".learning.cache",
     "clear_cache": ".learning.cache",
     "convert": ".converting",
+    "distill": ".learning.distilling",
     "evaluate": ".evaluation",
     "explain": ".explaining",
     "export_rules": ".exporting",
@@ -39,6 +43,8 @@ _MODULES = {
     "tag": ".tagging",
     "tag_to_file": ".tagging",
     "train": ".learning.training",
+    "use_gpu": ".devices",
+    "use_workers": ".workers",
 }
 
 __all__ = [
@@ -52,6 +58,7 @@ __all__ = [
     "cache_info",
     "clear_cache",
     "convert",
+    "distill",
     "evaluate",
     "explain",
     "export_rules",
@@ -60,6 +67,8 @@ __all__ = [
     "tag",
     "tag_to_file",
     "train",
+    "use_gpu",
+    "use_workers",
 ]
 
 

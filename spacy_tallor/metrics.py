@@ -5,7 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from .corpus.record import Mention, Record
+from .spans import LabelledSpans
 
 ERROR_GROUPS = ("wrong label", "boundary", "missed", "spurious")
 
@@ -113,3 +116,9 @@ def _first_overlaps(mentions: list[Mention], others: list[Mention]) -> Iterator[
     covering = {i: other for other in others for i in range(other.start, other.end)}
     for start, end, _ in mentions:
         yield next((covering[i] for i in range(start, end) if i in covering), None)
+
+
+def agreement(before: LabelledSpans, after: LabelledSpans) -> float:
+    """The F1 of one sorted set of entities against another."""
+    same = int(np.count_nonzero(before.labels_of(after.spans) == after.labels))
+    return Counts(same, len(after), len(before)).f1

@@ -7,10 +7,10 @@ from spacy.language import Language
 
 from .explanation import NearTerm
 from .learning.parsing import entity_pipes
-from .learning.term_space import unit
 from .pipeline.entity_tagger import EntityTagger
 from .rules import Rule
 from .rules.wording import listed_terms
+from .vectors import unit
 
 _SHOWN = 3
 

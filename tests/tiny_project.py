@@ -30,6 +30,7 @@ def tiny_project(folder, encoder):
         "tagger": {"width": 16, "min_steps": 250, "batch_words": 256, "learn_rate": 0.02},
         "triggers": {"width": 16, "match_steps": 2},
         "labelled": {"epochs": 1, "min_steps": 0},
+        "distill": {"width": 16, "min_steps": 60, "learn_rate": 0.02},
         "loop": {"max_iterations": 1},
     }
     Config(tiny).to_disk(defaults / "en.cfg")

@@ -2,7 +2,7 @@
 
 import typer
 
-from . import caching, inspecting, learning, writing
+from . import caching, distilling, inspecting, learning, writing
 from .terminal import explaining_errors
 
 app = typer.Typer(
@@ -11,7 +11,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for module in (learning, writing, inspecting, caching):
+for module in (learning, distilling, writing, inspecting, caching):
     for command in module.COMMANDS:
         app.command()(command)
 

@@ -65,7 +65,7 @@ def bootstrap(
             lang=lang,
             base=base,
             component=component,
-            config=_overrides(config, encoder, fine_tune, random_seed),
+            config=overrides(config, encoder, fine_tune, random_seed),
             dev=dev,
             reporter=reporter,
         )
@@ -101,7 +101,7 @@ def train(
             lang=lang,
             base=base,
             component=component,
-            config=_overrides(config, encoder, fine_tune, random_seed),
+            config=overrides(config, encoder, fine_tune, random_seed),
             reporter=reporter,
         )
     reporter.info(f"Wrote {output / 'pipeline'}.")
@@ -134,14 +134,17 @@ def suggest(
             output=output,
             lang=lang,
             base=base,
-            config=_overrides(config, encoder, False, None),
+            config=overrides(config, encoder),
             reporter=reporter,
         )
     reporter.info(f"Wrote {len(found):,} terms to {output}. Delete the wrong ones, then bootstrap.")
 
 
-def _overrides(
-    config: Path | None, encoder: str | None, fine_tune: bool, random_seed: int | None
+def overrides(
+    config: Path | None,
+    encoder: str | None = None,
+    fine_tune: bool = False,
+    random_seed: int | None = None,
 ) -> list[Any]:
     named = {"name": encoder} if encoder else {}
     options = {

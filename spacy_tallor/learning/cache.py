@@ -16,8 +16,11 @@ from platformdirs import user_cache_path
 
 from ..files import remove_stale_drafts, replacing
 from ..progress import logger
+from ..vectors import Table
+from .vector_file import VectorFile
 
 _CHECKSUM_BYTES = 4
+_MAX_BYTES_IN_MEMORY = 2**27
 # The folder may hold the user's files too. Only these names are ours to count and to clear.
 _ENTRY = re.compile(r"(parse|vectors|checkpoint)-[0-9a-f]{32}")
 
@@ -69,7 +72,8 @@ class Cache:
         # Four zero bytes, which a crash can leave, would pass as the checksum of nothing.
         return content if content and _checksum(content) == stored[-_CHECKSUM_BYTES:] else None
 
-    def write(self, name: str, content: bytes | memoryview) -> None:
+    def write(self, name: str, content: bytes | memoryview) -> bool:
+        """Store an entry, and say whether that worked."""
         try:
             # Entries hold the user's text, so they are for the user alone.
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -78,6 +82,8 @@ class Cache:
                 file.write(_checksum(content))
         except OSError as error:
             _warn_once(self.folder, error.strerror)
+            return False
+        return True
 
     def remove(self, name: str) -> None:
         with suppress(OSError):
@@ -90,9 +96,17 @@ class Cache:
             self.write(name, content := make())
         return content
 
-    def fetch_vectors(self, name: str, width: int, make: Callable[[], np.ndarray]) -> np.ndarray:
-        content = self.fetch(name, lambda: make().astype(np.float16, copy=False).ravel().data)
-        return np.frombuffer(content, dtype=np.float16).reshape(-1, width)
+    def fetch_vectors(self, name: str, width: int, make: Callable[[], np.ndarray]) -> Table:
+        """Like `fetch`, but a large entry is left on the disk once it is known to be whole."""
+        content, stored = self.read(name), True
+        if content is None:
+            content = make().astype(np.float16, copy=False).ravel().data
+            stored = self.write(name, content)
+        vectors = np.frombuffer(content, dtype=np.float16).reshape(-1, width)
+        if stored and vectors.nbytes > _MAX_BYTES_IN_MEMORY:
+            with suppress(OSError):
+                return VectorFile(self.folder / name, *vectors.shape)
+        return vectors
 
 
 def _measure(*, remove: bool) -> CacheInfo:

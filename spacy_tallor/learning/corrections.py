@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from ..spans import LabelledSpans, locate
+from ..vectors import blocks
 from ..words import Floats, Ints
-from .term_space import blocks
 
 # A margin times this is the log odds that a term is a name.
 _ODDS = 8

@@ -6,6 +6,7 @@ from typing import TypeVar
 import torch
 
 from ..models.heads import Head
+from ..progress import Reporter
 from .settings import Schedule
 
 Batch = TypeVar("Batch")
@@ -29,12 +30,17 @@ def descend(
     loss: Callable[[Batch], torch.Tensor],
     epochs: int,
     schedule: Schedule,
+    *,
+    beneath: torch.nn.Module | None = None,
+    reporter: Reporter | None = None,
 ) -> None:
-    parameters = list(head.parameters())
+    """beneath (Module | None): A module that gives the head its input, and learns with it."""
+    modules = torch.nn.ModuleList([head] if beneath is None else [head, beneath])
+    parameters = list(modules.parameters())
     optimizer = torch.optim.AdamW(parameters, weight_decay=schedule.weight_decay, fused=True)
-    head.train()
+    modules.train()
     head.dropout.p = schedule.dropout
-    for epoch in range(epochs):
+    for epoch in (reporter or Reporter()).track(range(epochs), "Training", epochs):
         batches = draw_batches()
         for step, batch in enumerate(batches):
             progress = (epoch + (step + 0.5) / len(batches)) / epochs

@@ -16,6 +16,7 @@ from ..models.encoder import (
 )
 from ..models.windows import PieceBatch, Pieces, batch_windows, split_pieces
 from ..progress import Reporter
+from ..vectors import Table
 from ..words import Words
 from ..workers import map_in_order
 from .cache import Cache, digest
@@ -43,7 +44,7 @@ class CachedEncoder:
         used = [w.cpu().numpy() for name, w in weights.items() if not name.startswith("pooler")]
         return digest(self._encoder.layers[0].attrs["layers"], *used, *arithmetic(self._encoder))
 
-    def encode_words(self, words: Words, *, store: bool = True) -> np.ndarray:
+    def encode_words(self, words: Words, *, store: bool = True) -> Table:
         """Each word's vector in its context, in half precision."""
         batches = list(batch_words(self._encoder, words))
         return self._encode(batches, np.arange(len(words)), "Encoding the text", store)
@@ -64,11 +65,11 @@ class CachedEncoder:
         destinations = np.full(len(pieces), -1)
         destinations[mask_at :: len(frame)] = np.arange(len(terms))
         batches = list(batch_windows(tokenizer, pieces, windows))
-        return self._encode(batches, destinations, "Probing the terms", store)
+        return self._encode(batches, destinations, "Probing the terms", store)[:]
 
     def _encode(
         self, batches: list[PieceBatch], destinations: np.ndarray, description: str, store: bool
-    ) -> np.ndarray:
+    ) -> Table:
         """Put each word's vector in the row that `destinations` gives it, or nowhere for -1."""
         width = self._encoder.get_dim("nO")
         job = partial(_encode_in_half_precision, self._encoder)

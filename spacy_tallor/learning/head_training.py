@@ -14,13 +14,13 @@ from ..pipeline.dep_trigger_ner import MAX_PROTOTYPES, DepTriggerNER
 from ..pipeline.entity_tagger import EntityTagger
 from ..pipeline.span_tagger import SpanTagger
 from ..spans import LabelledSpans
+from ..vectors import sample_rows
 from ..words import Mask, Words
 from .descent import descend, plan
 from .settings import Schedule
 from .terms import Terms
 from .weak_labels import weak_targets
 
-_SAMPLE_WORDS = 10_000
 # With every negative, a span head on few labels is seldom sure of a name.
 _NEGATIVE_RATE = 0.15
 _TABLE_BATCH_WORDS = 2048
@@ -42,8 +42,7 @@ class Labels:
 
 
 def fit_inputs(tagger: EntityTagger, words: Words) -> None:
-    rows = np.arange(0, len(words), len(words) // _SAMPLE_WORDS + 1)
-    get_head(tagger.model).fit_inputs(vectors_of(tagger.model, words, rows))
+    get_head(tagger.model).fit_inputs(vectors_of(tagger.model, words, sample_rows(len(words))))
 
 
 def restart(tagger: EntityTagger) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from ..abbreviations import find_abbreviations
 from ..errors import InputError
 from ..spans import LabelledSpans, count_in, covered, unpack
+from ..vectors import Table
 from ..words import Mask, Words
 from .capitals import Capitals
 from .corrections import Answer, correct
@@ -38,7 +39,7 @@ class Lexicon:
     def __init__(
         self,
         words: Words,
-        vectors: np.ndarray,
+        vectors: Table,
         matches: LabelledSpans,
         n_labels: int,
         probe: Probe | None,

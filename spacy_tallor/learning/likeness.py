@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..spans import LabelledSpans
+from ..vectors import unit
 from ..words import Floats, Ints, Mask
 from .settings import Settings
-from .term_space import TermSpace, unit
+from .term_space import TermSpace
 from .terms import Terms
 
 _NOT_NOUN_PENALTY = 0.4

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..metrics import Counts
+from ..metrics import agreement
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
 from ..rules import Rule
 from ..rules.scoring import most_confident
 from ..spans import LabelledSpans, covered, members, widths
+from ..vectors import Table, blocks
 from ..words import Floats, Ints
 from .encoding import CachedEncoder
 from .fine_tuning import fine_tune
@@ -71,7 +72,7 @@ class Loop:
         seeding: Seeding,
         lexicon: Lexicon,
         teacher: Teacher | None,
-        selection_vectors: np.ndarray,
+        selection_vectors: Table,
         settings: Settings,
         reporter: Reporter,
     ) -> None:
@@ -79,7 +80,9 @@ class Loop:
         self._teacher, self._settings, self._reporter = teacher, settings, reporter
         self._index, self._words = seeding.index, seeding.index.words
         self._selection_vectors = selection_vectors
-        self._selection_center = selection_vectors.mean(axis=0, dtype=np.float32)
+        parts = (selection_vectors[block] for block in blocks(len(selection_vectors)))
+        total = sum(part.sum(axis=0, dtype=np.float32) for part in parts)
+        self._selection_center = total / len(selection_vectors)
         fit_inputs(tagger, self._words)
 
     def start(self) -> State:
@@ -94,10 +97,10 @@ class Loop:
 
     def stop_reason(self, state: State) -> str:
         """Why no more iterations are to run, or nothing if one is."""
-        agreement = self._settings.loop.agreement
+        enough = self._settings.loop.agreement
         most = (self._settings.labelled if self._teacher else self._settings.loop).max_iterations
-        if any(past.agreement >= agreement for past in state.history):
-            return f"The entities agreed with the previous iteration's by {agreement:.0%} or more."
+        if any(past.agreement >= enough for past in state.history):
+            return f"The entities agreed with the previous iteration's by {enough:.0%} or more."
         if len(state.history) >= most:
             return f"It reached `max_iterations`, which is {most}."
         return ""
@@ -113,8 +116,8 @@ class Loop:
         # A rejected rule counts as known, so that neither it nor its equal is learned again.
         known = state.rules + self._seeding.rejected
         rules = state.rules + learn_rules(self._index, known, weighed, number, self._settings.rules)
-        agreement = _agreement(state.predictions, predictions)
-        summary = Iteration(number, len(labels.entities), len(predictions), agreement, len(rules))
+        agreed = agreement(state.predictions, predictions)
+        summary = Iteration(number, len(labels.entities), len(predictions), agreed, len(rules))
         return State(rules, trusted, predictions, [*state.history, summary])
 
     def finish(self, state: State) -> None:
@@ -202,8 +205,3 @@ class Loop:
     def _fine_tune(self, weak: Labels, rng: np.random.Generator) -> None:
         for labels in [weak, *([self._gold()] if self._teacher else [])]:
             fine_tune(self._tagger, labels, self._settings, rng, self._reporter)
-
-
-def _agreement(before: LabelledSpans, after: LabelledSpans) -> float:
-    same = int(np.count_nonzero(before.labels_of(after.spans) == after.labels))
-    return Counts(same, len(after), len(before)).f1

@@ -4,9 +4,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..spans import LabelledSpans, pack, unpack
+from ..vectors import project, unit
 from ..words import Floats, Ints, Mask
 from .likeness import SeedTerms
-from .term_space import TermSpace, find_nearest, project, unit
+from .term_space import TermSpace, find_nearest
 from .terms import Terms, averaging
 
 _NEIGHBOURS = 25

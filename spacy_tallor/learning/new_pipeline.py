@@ -1,6 +1,7 @@
 """The pipeline that a run trains: the base's tokenizer and a tagger."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, Literal
 
 import spacy
@@ -9,11 +10,13 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..errors import InputError
-from ..pipeline.entity_tagger import EntityTagger
+from ..models.piece_embed import take_pieces
+from ..pipeline.entity_tagger import SETTINGS, EntityTagger
+from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
 from ..words import Words
 from .fine_tuning import HEAD_PACE
-from .settings import Settings
+from .settings import DistillSettings, Settings
 
 Component = Literal["span_tagger", "dep_trigger_ner"]
 
@@ -27,29 +30,41 @@ def new_pipeline(
     labelled: bool,
 ) -> tuple[Language, EntityTagger]:
     """labelled (bool): Whether there are labelled sentences, for which another encoder is best."""
-    tokenizer = base.config["nlp"]["tokenizer"]
-    meta = {"name": "tallor", "description": f"Tags {', '.join(labels)}. Made by spacy_tallor."}
-    nlp = spacy.blank(str(base.lang), config={"nlp": {"tokenizer": tokenizer}}, meta=meta)
-    if type(nlp.tokenizer) is not type(base.tokenizer):
-        raise InputError(
-            "The base pipeline's tokenizer cannot be saved with the tagger. Register it, and name "
-            "it under [nlp.tokenizer] in the base's config."
-        )
-    if hasattr(base.tokenizer, "to_bytes") and hasattr(nlp.tokenizer, "from_bytes"):
-        nlp.tokenizer.from_bytes(base.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
+    nlp = _blank_like(base, labels)
     config = _configure(component, settings)
     config["model"]["tok2vec"] = {
         "@architectures": "spacy_tallor.WordEncoder.v1",
         **(settings.labelled_encoder if labelled else settings.encoder).model_dump(),
         "grad_factor": float(settings.fine_tuning.when != "never"),
         "learn_rate_factor": 1 / HEAD_PACE,
+        "int8": settings.tagger.int8,
     }
     config["abbreviations"] = settings.tagger.abbreviations
     tagger = nlp.add_pipe(component, config=config)
     assert isinstance(tagger, EntityTagger)
     torch.manual_seed(settings.loop.seed)
-    tagger.initialize(lambda: [Example.from_dict(nlp.make_doc("a"), {})], labels=list(labels))
+    _initialize(tagger, nlp, labels)
     return nlp, tagger
+
+
+def new_student(
+    source: Language, teacher: EntityTagger, settings: DistillSettings
+) -> tuple[Language, SpanTagger]:
+    """A pipeline with the teacher's tokenizer, word pieces, labels, vetoes and settings."""
+    nlp, encoder = _blank_like(source, teacher.labels), teacher.model.get_ref("tok2vec")
+    embed = {"name": encoder.attrs["settings"]().name, "width": settings.width}
+    model = {
+        "head": "convolution",
+        "max_width": teacher.model.attrs.get("max_width", settings.max_width),
+        "tok2vec": {"@architectures": "spacy_tallor.PieceEmbed.v1", **embed},
+    }
+    kept = {name: getattr(teacher, name) for name in SETTINGS if name != "scorer"}
+    student = nlp.add_pipe("span_tagger", config={"model": model, **kept})
+    assert isinstance(student, SpanTagger)
+    take_pieces(student.model.get_ref("tok2vec"), encoder)
+    _initialize(student, nlp, teacher.labels)
+    student.cfg["vetoes"] = deepcopy(teacher.cfg["vetoes"])
+    return nlp, student
 
 
 def check_triggers(
@@ -66,6 +81,24 @@ def check_triggers(
     return settings.model_copy(
         update={"triggers": settings.triggers.model_copy(update={"kind": "none"})}
     )
+
+
+def _blank_like(base: Language, labels: Sequence[str]) -> Language:
+    tokenizer = base.config["nlp"]["tokenizer"]
+    meta = {"name": "tallor", "description": f"Tags {', '.join(labels)}. Made by spacy_tallor."}
+    nlp = spacy.blank(str(base.lang), config={"nlp": {"tokenizer": tokenizer}}, meta=meta)
+    if type(nlp.tokenizer) is not type(base.tokenizer):
+        raise InputError(
+            "The base pipeline's tokenizer cannot be saved with the tagger. Register it, and name "
+            "it under [nlp.tokenizer] in the base's config."
+        )
+    if hasattr(base.tokenizer, "to_bytes") and hasattr(nlp.tokenizer, "from_bytes"):
+        nlp.tokenizer.from_bytes(base.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
+    return nlp
+
+
+def _initialize(tagger: EntityTagger, nlp: Language, labels: Sequence[str]) -> None:
+    tagger.initialize(lambda: [Example.from_dict(nlp.make_doc("a"), {})], labels=list(labels))
 
 
 def _configure(component: Component, settings: Settings) -> dict[str, Any]:

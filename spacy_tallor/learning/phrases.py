@@ -3,10 +3,11 @@
 import numpy as np
 
 from ..spans import LabelledSpans, pack, unpack
+from ..vectors import unit
 from ..words import Floats, Ints, Mask
 from .capitals import Capitals
 from .likeness import Likeness, SeedTerms
-from .term_space import TermSpace, unit
+from .term_space import TermSpace
 from .terms import Terms
 
 _LEFT, _RIGHT = 0, 1

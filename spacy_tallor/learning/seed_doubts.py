@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..report.findings import Item
+from ..vectors import unit
 from .lexicon import Lexicon
-from .term_space import unit
 
 ABSENT = "It does not occur in the corpus."
 

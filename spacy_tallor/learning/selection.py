@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..spans import LabelledSpans
+from ..vectors import blocks, unit
 from ..words import Floats, Ints
 from .settings import SelectionSettings
-from .term_space import blocks, unit
 
 # Comparing with a sample of a large trusted set keeps the time linear in the corpus.
 _MAX_REFERENCES = 2000

@@ -126,7 +126,13 @@ class TaggerSettings(Schedule):
     width: PositiveInt
     max_width: PositiveInt
     abbreviations: bool
+    int8: bool
     restart: bool
+
+
+class DistillSettings(Schedule):
+    width: PositiveInt
+    max_width: PositiveInt
 
 
 class FineTuningSettings(_Section):
@@ -155,6 +161,7 @@ class Settings(_Section):
     labelled: LabelledSettings
     labelled_encoder: EncoderSettings
     fine_tuning: FineTuningSettings
+    distill: DistillSettings
     loop: LoopSettings
 
 

@@ -16,15 +16,15 @@ from ..models.trigger_model import build_trigger_model
 from ..pipeline.dep_trigger_ner import DepTriggerNER
 from ..pipeline.entity_tagger import SETTINGS
 from ..spans import LabelledSpans, covered, pack
+from ..vectors import Table, project, sample_rows
 from ..words import Floats, Ints, Mask, Words
 from .head_training import Labels, fit, fit_inputs
 from .settings import Settings
-from .term_space import TermSpace, project
+from .term_space import TermSpace
 from .terms import averaging
 
 _DIMENSIONS = 192
 _WHITENING = 0.15
-_SAMPLE_WORDS = 10_000
 _CORPUS_SHARE = 0.3
 _MAX_WEAK_SHARE = 0.5
 _SURE = 0.45
@@ -34,7 +34,7 @@ _DOUBTFUL = 0.2
 class _Features:
     """Each word's vectors side by side, joined only when a batch asks for them."""
 
-    def __init__(self, parts: list[tuple[np.ndarray, Ints | None]], scales: list[float]) -> None:
+    def __init__(self, parts: list[tuple[Table, Ints | None]], scales: list[float]) -> None:
         self._parts, self._scales = parts, scales
 
     def __getitem__(self, rows: Ints) -> Floats:
@@ -50,7 +50,7 @@ class Teacher:
         self,
         gold: Labels,
         words: Words,
-        second_views: tuple[np.ndarray, np.ndarray],
+        second_views: tuple[Table, Table],
         space: TermSpace,
         n_labels: int,
         settings: Settings,
@@ -89,13 +89,13 @@ class Teacher:
 
 
 def _with_features(
-    taught: Words, corpus: Words, second_views: tuple[np.ndarray, np.ndarray], space: TermSpace
+    taught: Words, corpus: Words, second_views: tuple[Table, Table], space: TermSpace
 ) -> list[Words]:
     numbers: dict[str, int] = {}
     types = np.array([numbers.setdefault(key, len(numbers)) for key in corpus.lower])
     rows = np.arange(len(corpus))
     by_type = averaging(pack(rows, rows + 1), types, len(corpus))
-    sampled = rows[:: len(rows) // _SAMPLE_WORDS + 1]
+    sampled = sample_rows(len(rows))
     own = corpus.vectors
     tables = [by_type @ project(own, own[sampled], _WHITENING, _DIMENSIONS)]
     if space.probed is not None:

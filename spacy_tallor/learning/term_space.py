@@ -1,11 +1,12 @@
 """Vectors in which terms of one kind lie close together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 
+from ..vectors import Table, blocks, project, unit
 from ..words import Floats, Ints
 from .terms import Terms, averaging
 
@@ -18,15 +19,6 @@ _PROBE_SHARE = 0.7
 _MAX_REFERENCES = 20_000
 # In a tiny corpus, a full count of neighbours would be most of the words.
 _ROWS_PER_NEIGHBOUR = 20
-_BLOCK_ROWS = 2048
-
-
-def unit(vectors: np.ndarray) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
-def blocks(length: int) -> Iterator[slice]:
-    return (slice(start, start + _BLOCK_ROWS) for start in range(0, length, _BLOCK_ROWS))
 
 
 class TermSpace:
@@ -38,16 +30,16 @@ class TermSpace:
     """
 
     def __init__(
-        self, terms: Terms, vectors: np.ndarray, heads: Ints, probed: np.ndarray | None
+        self, terms: Terms, vectors: Table, heads: Ints, probed: np.ndarray | None
     ) -> None:
         self.heads = heads
         by_term = averaging(terms.spans, terms.ids, len(vectors))
         by_head = by_term[heads].tocsc()
-        means = np.zeros((len(heads), vectors.shape[1]), dtype=np.float32)
+        means = np.zeros((len(heads), vectors[:0].shape[1]), dtype=np.float32)
         for block in blocks(len(vectors)):
             weights = by_head[:, block].tocsr()
             present = np.flatnonzero(np.diff(weights.indptr))
-            means[present] += weights[present] @ _full_precision(vectors[block])
+            means[present] += weights[present] @ vectors[block].astype(np.float32)
         self.words = project(vectors, means, _CONTEXT_WHITENING, _DIMENSIONS)
         self.context = unit(by_term @ self.words)
         self._usual_context = self.context[heads].mean(axis=0)
@@ -97,16 +89,3 @@ def find_nearest(vectors: Floats, count: int) -> Ints:
 def smooth(vectors: Floats, nearest: Ints, weight: float) -> Floats:
     around = sum(vectors[column] for column in nearest.T) / nearest.shape[1]
     return (1 - weight) * vectors + weight * around
-
-
-def project(vectors: np.ndarray, sample: np.ndarray, whitening: float, dimensions: int) -> Floats:
-    """Keep a sample's main directions, and damp the strongest, which tell little of meaning."""
-    center = sample.mean(axis=0, dtype=np.float32)
-    variances, directions = np.linalg.eigh(np.cov(sample, rowvar=False, bias=True))
-    scales = np.maximum(variances[-dimensions:], 1e-9) ** whitening
-    basis = (directions[:, -dimensions:] / scales).astype(np.float32)
-    return np.vstack([(_full_precision(vectors[b]) - center) @ basis for b in blocks(len(vectors))])
-
-
-def _full_precision(vectors: np.ndarray) -> Floats:
-    return vectors.astype(np.float32)

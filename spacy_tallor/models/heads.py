@@ -1,11 +1,24 @@
 """Torch modules that score spans from word vectors. Class 0 is the paper's NEG."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from .span_batches import N_SHAPES, SpanBatch
+
+_DROPOUT_MASKS = 16
+# How far to each side the layers of a `ConvolutionHead` look.
+_DILATIONS = (1, 2, 4, 1)
+
+
+def quick_dropout(vectors: Tensor, rate: float) -> Tensor:
+    """Rows share a few masks. Drawing one for each would take longer than the rest of a step."""
+    if not rate:
+        return vectors
+    masks = functional.dropout(vectors.new_ones(_DROPOUT_MASKS, vectors.shape[1]), rate)
+    return vectors * masks[torch.randint(_DROPOUT_MASKS, (len(vectors),))]
 
 
 class Head(nn.Module):
@@ -81,6 +94,38 @@ class ProjectionHead(SpanHead):
         return self.output(functional.gelu(spans + self.size.weight.index_select(0, sizes - 1)))
 
 
+class ConvolutionHead(ProjectionHead):
+    """A `ProjectionHead` that first mixes in each word's neighbours, for vectors that lack them."""
+
+    def __init__(self, n_inputs: int, n_classes: int, width: int, max_width: int) -> None:
+        super().__init__(n_inputs, n_classes, width, max_width)
+        self.place = nn.Embedding(N_SHAPES, n_inputs)
+        self.norms = nn.ModuleList(nn.LayerNorm(n_inputs) for _ in _DILATIONS)
+        self.mixers = nn.ModuleList(nn.Linear(3 * n_inputs, n_inputs) for _ in _DILATIONS)
+        self.last_norm = nn.LayerNorm(n_inputs)
+        nn.init.normal_(self.place.weight, std=0.2)
+
+    def score(
+        self, vectors: Tensor, shapes: Tensor, lengths: Tensor, starts: Tensor, ends: Tensor
+    ) -> Tensor:
+        # One more row stands for every neighbour that lies outside a word's stretch.
+        states = functional.pad(vectors + self.place(shapes), (0, 0, 0, 1))
+        rate = self.dropout.p * self.training
+        for around, norm, mixer in zip(_neighbours(lengths), self.norms, self.mixers, strict=True):
+            windows = quick_dropout(norm(states), rate).index_select(0, around)
+            states = states + functional.gelu(mixer(windows.view(len(states), -1)))
+        return super().score(self.last_norm(states[:-1]), shapes, lengths, starts, ends)
+
+
+def _neighbours(lengths: Tensor) -> Tensor:
+    """For each dilation: each row's left neighbour, itself and its right neighbour, in a line."""
+    sizes = np.append(lengths.numpy(force=True), 1)
+    stops = np.repeat(sizes.cumsum(), sizes)[:, None]
+    around = np.arange(len(stops))[:, None] + np.multiply.outer(_DILATIONS, [[-1, 0, 1]])
+    around[(around < stops - np.repeat(sizes, sizes)[:, None]) | (around >= stops)] = len(stops) - 1
+    return torch.as_tensor(around.reshape(len(_DILATIONS), -1), device=lengths.device)
+
+
 class RecurrentHead(SpanHead):
     """TaLLoR's appendix A.2: self-attention over a span's words, and BiLSTM states at its ends."""
 
@@ -113,4 +158,4 @@ class RecurrentHead(SpanHead):
         return self.output(functional.relu(spans))
 
 
-HEADS = {"projection": ProjectionHead, "recurrent": RecurrentHead}
+HEADS = {"projection": ProjectionHead, "convolution": ConvolutionHead, "recurrent": RecurrentHead}

@@ -23,7 +23,7 @@ _BATCH_WORDS = 2048
 @spacy.registry.architectures("spacy_tallor.SpanTagger.v1")
 def build_span_model(
     tok2vec: Model[list[Doc], list[Floats2d]],
-    head: Literal["projection", "recurrent"] = "projection",
+    head: Literal["projection", "convolution", "recurrent"] = "projection",
     width: int = 64,
     max_width: int = 8,
     learn_rate_factor: float = 1.0,
@@ -31,7 +31,8 @@ def build_span_model(
     """Map words and sorted spans to logits, with one column for no entity and then the labels.
 
     tok2vec (Model): Gives each token a vector: a `WordEncoder`, a listener or any other.
-    head (str): "projection", or the paper's slower "recurrent".
+    head (str): "projection", the paper's slower "recurrent", or "convolution" for vectors
+        that know nothing of their context, such as those of a `PieceEmbed`.
     width (int): The size of a span's hidden layer.
     max_width (int): The most words in a span.
     learn_rate_factor (float): The head's learning rate, as a multiple of the optimizer's.

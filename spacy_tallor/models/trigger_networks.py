@@ -9,14 +9,13 @@ from torch.nn import functional
 
 from ..spans import members, pack
 from .crf import count_tags, crf_loss
-from .heads import Head
+from .heads import Head, quick_dropout
 from .sentences import Instances, SentenceBatch
 from .span_batches import N_SHAPES
 
 Task = Literal["match", "recognize", "predict"]
 
 _ATTENTION_WIDTH = 32
-_INPUT_MASKS = 16
 
 
 class Output(NamedTuple):
@@ -44,10 +43,7 @@ class SentenceEncoder(nn.Module):
 
     def forward(self, vectors: Tensor, shapes: Tensor, present: Tensor, drop: float) -> Tensor:
         """present (Tensor): Sentences by positions: where the rows go. Padding comes last."""
-        if drop:
-            # Drawing a mask for each row would take longer than the rest of the step.
-            masks = functional.dropout(vectors.new_ones(_INPUT_MASKS, vectors.shape[1]), drop / 2)
-            vectors = vectors * masks[torch.randint(_INPUT_MASKS, (len(vectors),))]
+        vectors = quick_dropout(vectors, drop / 2)
         words = functional.dropout(functional.gelu(self.word(vectors) + self.shape(shapes)), drop)
         padded = words.new_zeros(*present.shape, words.shape[1]).index_put((present,), words)
         positions = torch.arange(present.shape[1], device=present.device)

@@ -1,6 +1,6 @@
 """Cut words into windows of word pieces, and batch the windows by length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any
@@ -34,17 +34,25 @@ class PieceBatch:
 
 
 def split_pieces(tokenizer: Any, texts: Sequence[str]) -> list[Pieces]:
+    """The piece ids of each text, by a Hugging Face tokenizer."""
+
+    def encode(spaced: list[str]) -> list[list[int]]:
+        return tokenizer(spaced, add_special_tokens=False, split_special_tokens=True)["input_ids"]
+
+    return split_with(encode, texts, tokenizer.unk_token_id or 0)
+
+
+def split_with(
+    encode: Callable[[list[str]], list[list[int]]], texts: Sequence[str], unknown: int
+) -> list[Pieces]:
     """The piece ids of each text, of which there is at least one."""
     distinct = list(dict.fromkeys(texts))
     if not distinct:
         return []
     # The space tells byte-level tokenizers that a word starts here.
-    spaced = [" " + text[:_MAX_WORD_CHARACTERS] for text in distinct]
-    encoded = tokenizer(spaced, add_special_tokens=False, split_special_tokens=True)["input_ids"]
-    unknown = [tokenizer.unk_token_id or 0]
-    pieces = {
-        text: ids[:MAX_WORD_PIECES] or unknown for text, ids in zip(distinct, encoded, strict=True)
-    }
+    encoded = encode([" " + text[:_MAX_WORD_CHARACTERS] for text in distinct])
+    kept = (ids[:MAX_WORD_PIECES] or [unknown] for ids in encoded)
+    pieces = dict(zip(distinct, kept, strict=True))
     return [pieces[text] for text in texts]
 
 

@@ -137,7 +137,7 @@ class DepTriggerNER(EntityTagger):
 
     def predict(self, docs: Iterable[Doc]) -> tuple[Words, LabelledSpans, list[list[int]]]:
         """RETURNS: The words, their entities, and the prototypes that each entity retrieved."""
-        self._require_ready()
+        self.require_ready()
         words = Words(docs)
         if not len(words):
             return words, LabelledSpans.certain(), []

@@ -134,7 +134,7 @@ class EntityTagger(TrainablePipe):
                 yield from super().pipe(part, batch_size=len(part))
 
     def predict(self, docs: Iterable[Doc]) -> Any:
-        self._require_ready()
+        self.require_ready()
         words = Words(docs)
         return words, self.find(words)
 
@@ -175,7 +175,7 @@ class EntityTagger(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        self._require_ready()
+        self.require_ready()
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
@@ -216,7 +216,7 @@ class EntityTagger(TrainablePipe):
         # An older one lacks only "vetoes", for which the default stands.
         self.cfg["version"] = self.format_version
 
-    def _require_ready(self) -> None:
+    def require_ready(self) -> None:
         if get_head(self.model) is None:
             raise InputError(
                 f"{self.name} is untrained. Add a trained one with nlp.add_pipe("

@@ -33,5 +33,6 @@ def config(tiny_encoder):
         "likeness": {"threshold": 2.0},
         "tagger": {"width": 16},
         "rules": {"confident_share": 1.0, "min_precision": 0.6, "min_names": 2},
+        "distill": {"width": 16, "min_steps": 120, "learn_rate": 0.02},
         "loop": {"max_iterations": 2, "agreement": 2.0},
     }

@@ -11,7 +11,7 @@ from spacy.tokens import Span
 from spacy.training import Example
 from thinc.api import use_ops
 
-from spacy_tallor import bootstrap, train
+from spacy_tallor import bootstrap, distill, train
 from spacy_tallor.devices import use_gpu
 from spacy_tallor.errors import InputError
 from spacy_tallor.models.encoder import hf_objects
@@ -80,13 +80,15 @@ def test_a_tagger_is_fine_tuned_on_a_gpu_and_opens_on_both(
     assert sum(map(eq, on_cpu, found)) >= len(texts) - 1
 
 
-def test_the_loop_and_its_teacher_run_on_a_gpu(gpu, texts, seeds, labelled, config):
+def test_the_loop_its_teacher_and_distilling_run_on_a_gpu(gpu, texts, seeds, labelled, config):
     schedule = {"epochs": 1, "min_steps": 30}
     brief = {"tagger": schedule, "labelled": schedule, "loop": {"max_iterations": 1}}
     with gpu():
         options = {"labelled": labelled, "base": spacy.blank("en"), "config": [config, brief]}
         nlp = bootstrap(texts[:40], seeds, **options).nlp
-        assert named([nlp(labelled[0].text)]) == named(labelled[:1])
+        small = distill(nlp, texts[:40], config=config)
+        assert device_of(small.get_pipe("span_tagger").model).type != "cpu"
+        assert named(tagger(labelled[0].text) for tagger in (nlp, small)) == named(labelled[:1]) * 2
 
 
 def character_tagger(labelled):

@@ -22,8 +22,11 @@ def pipelines(tiny_encoder, tmp_path_factory):
     made = {"rule_labeler": spacy.blank("en")}
     made["rule_labeler"].add_pipe("rule_labeler", config={"spans_key": "tallor"}).add_rules(RULES)
     for name in TAGGERS:
-        nlp = untrained(str(folder), component=name)
+        nlp = untrained(str(folder), {"tok2vec": {"int8": True}}, component=name)
         made[name] = train(nlp, [make_example(nlp, sentence) for sentence in marked])
+    embed = {"@architectures": "spacy_tallor.PieceEmbed.v1", "width": 32}
+    nlp = untrained(str(folder), {"head": "convolution", "tok2vec": embed})
+    made["small"] = train(nlp, [make_example(nlp, sentence) for sentence in marked])
     shutil.rmtree(folder)
     return made
 

@@ -34,6 +34,7 @@ from spacy_tallor.words import Words
 COMPONENTS = ["rule_labeler", *TAGGERS]
 MIXED_TEXTS = [*TEXTS, "", " ".join(TEXTS * 12), "An oak ", *TEXTS]
 taggers_only = pytest.mark.parametrize("name", TAGGERS)
+with_small_model = pytest.mark.parametrize("name", [*COMPONENTS, "small"])
 
 LOAD_AND_TAG = """
 import json, sys
@@ -209,12 +210,14 @@ def new_process(pipelines, tmp_path_factory):
     return {**json.loads(stdout), "stderr": stderr}
 
 
+@with_small_model
 def test_a_moved_folder_loads_offline_and_quietly_with_no_import(new_process, nlp, name):
     found = new_process[name]["alone"]["entities"]
     assert [list(map(tuple, spans)) for spans in found] == entities(nlp.pipe(MIXED_TEXTS))
     assert (new_process["stderr"], new_process["unpickled"]) == ("", [])
 
 
+@with_small_model
 def test_workers_agree_with_a_parent_that_has_run_threads(new_process, name):
     assert new_process[name]["workers"] == new_process[name]["alone"]
     assert new_process["threads"] == 2

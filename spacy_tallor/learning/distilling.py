@@ -1,0 +1,106 @@
+"""From a tagger with a transformer to a small and fast one without."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from spacy.language import Language
+
+from ..corpus import Corpus, read_corpus
+from ..devices import fork_randomness
+from ..errors import InputError
+from ..metrics import agreement
+from ..models.encoder import is_word_encoder
+from ..pipeline.entity_tagger import EntityTagger
+from ..progress import Reporter
+from ..spans import LabelledSpans, pack, unpack
+from ..words import Mask, Words
+from .bootstrapping import save
+from .encoding import CachedEncoder
+from .new_pipeline import new_student
+from .output import PIPELINE, check_output
+from .parsing import entity_pipes, load_pipeline, tokenize_records
+from .settings import Config, load_settings
+from .student import soft_labels, teach
+
+# One document in this many is kept from the student, to compare the two taggers on.
+_HELD_OUT = 20
+
+
+def distill(
+    pipeline: str | Path | Language,
+    texts: Corpus,
+    *,
+    output: str | Path | None = None,
+    config: Config = None,
+    reporter: Reporter | None = None,
+) -> Language:
+    """Train a `span_tagger` with no transformer on a teacher's soft labels.
+
+    pipeline (str | Path | Language): The teacher, as `bootstrap` or `train` made it.
+    texts (Corpus): Unlabelled text like that to be tagged. The more, the closer the student.
+    output (str | Path | None): A folder to write `pipeline` to, other than the teacher's.
+
+    The other arguments are those of `bootstrap`.
+
+    EXAMPLE:
+        small = distill("training/bootstrap", "abstracts.txt")
+        print(small("She was given ibuprofen.").ents)
+    """
+    reporter = reporter or Reporter()
+    records = list(read_corpus(texts, reporter=reporter))
+    source = load_pipeline(pipeline)
+    teacher = _find_teacher(source, reporter)
+    if output is not None:
+        _check_apart(Path(output), source)
+        check_output(Path(output), names=())
+    settings = load_settings(str(source.lang), config)
+    words = Words(tokenize_records(records, source, settings.loop.max_words))
+    words.vectors = CachedEncoder(teacher.model.get_ref("tok2vec"), reporter).encode_words(words)
+    entities, labels = soft_labels(teacher, words)
+    words.vectors = None
+    if not len(entities):
+        raise InputError("The teacher finds no entity in the corpus. Give text that has some.")
+    reporter.info(f"The teacher finds {len(entities):,} entities in {len(words):,} words.")
+    held = words.doc % _HELD_OUT == _HELD_OUT - 1
+    with fork_randomness():
+        torch.manual_seed(settings.loop.seed)
+        nlp, student = new_student(source, teacher, settings.distill)
+        rng = np.random.default_rng(settings.loop.seed)
+        teach(student, words, labels, ~held, settings.distill, rng, reporter)
+    _report_agreement(student, words, entities, held, reporter)
+    if output is not None:
+        save(Path(output), nlp, {}, reporter)
+    return nlp
+
+
+def _find_teacher(source: Language, reporter: Reporter) -> EntityTagger:
+    taggers = [pipe for _, pipe in source.pipeline if isinstance(pipe, EntityTagger)]
+    if len(taggers) != 1 or not is_word_encoder(taggers[0].model.get_ref("tok2vec")):
+        raise InputError(
+            "The teacher must have one span_tagger or dep_trigger_ner that carries its own "
+            f"transformer, as `bootstrap` and `train` make. This pipeline has {source.pipe_names}."
+        )
+    taggers[0].require_ready()
+    if others := [name for name in entity_pipes(source) if name != taggers[0].name]:
+        reporter.warn(f"Only {taggers[0].name} is distilled, and not {', '.join(others)}.")
+    return taggers[0]
+
+
+def _report_agreement(
+    student: EntityTagger, words: Words, entities: LabelledSpans, held: Mask, reporter: Reporter
+) -> None:
+    expected = entities[held[unpack(entities.spans)[0]]]
+    if len(expected):
+        found = student.find(Words(words.docs[i] for i in np.unique(words.doc[held])))
+        rows, (starts, ends) = np.flatnonzero(held), unpack(found.spans)
+        found = found.moved_to(pack(rows[starts], rows[ends - 1] + 1))
+        reporter.info(
+            f"In documents that it has not seen, with {len(expected):,} entities, the student "
+            f"agrees with the teacher by {agreement(expected, found):.0%}."
+        )
+
+
+def _check_apart(output: Path, source: Language) -> None:
+    if source.path and (output / PIPELINE).resolve().is_relative_to(Path(source.path).resolve()):
+        raise InputError(f"{output} holds the teacher, which would be lost. Choose another output.")
