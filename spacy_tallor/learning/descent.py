@@ -30,12 +30,11 @@ def descend(
     loss: Callable[[Batch], torch.Tensor],
     epochs: int,
     schedule: Schedule,
-    *,
-    beneath: torch.nn.Module | None = None,
+    *others: torch.nn.Module,
     reporter: Reporter | None = None,
 ) -> None:
-    """beneath (Module | None): A module that gives the head its input, and learns with it."""
-    modules = torch.nn.ModuleList([head] if beneath is None else [head, beneath])
+    """others (Module): Modules that learn with the head."""
+    modules = torch.nn.ModuleList([head, *others])
     parameters = list(modules.parameters())
     optimizer = torch.optim.AdamW(parameters, weight_decay=schedule.weight_decay, fused=True)
     modules.train()

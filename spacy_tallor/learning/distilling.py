@@ -58,7 +58,6 @@ def distill(
     words = Words(tokenize_records(records, source, settings.loop.max_words))
     words.vectors = CachedEncoder(teacher.model.get_ref("tok2vec"), reporter).encode_words(words)
     entities, labels = soft_labels(teacher, words)
-    words.vectors = None
     if not len(entities):
         raise InputError("The teacher finds no entity in the corpus. Give text that has some.")
     reporter.info(f"The teacher finds {len(entities):,} entities in {len(words):,} words.")

@@ -13,6 +13,7 @@ from ..pipeline.entity_tagger import EntityTagger
 from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
 from ..spans import LabelledSpans, count_in, covered, unpack, widths
+from ..vectors import project, sample_rows
 from ..words import Mask, Words
 from .descent import descend, plan
 from .settings import Schedule
@@ -21,6 +22,10 @@ _LEAST_PROBABILITY = 0.02
 # Most spans are plainly no entity, so few of those are needed in an epoch.
 _NEAR_RATE = 0.3
 _PLAIN_RATE = 0.15
+# The student also learns to predict the teacher's vectors, which tell of every word, name or not.
+_VECTOR_WEIGHT = 3
+_VECTOR_WIDTH = 128
+_WHITENING = 0.15
 
 
 def soft_labels(teacher: EntityTagger, words: Words) -> tuple[LabelledSpans, LabelledSpans]:
@@ -44,7 +49,10 @@ def teach(
     rng: np.random.Generator,
     reporter: Reporter,
 ) -> None:
-    """taught (Mask): The words to learn from."""
+    """
+    words (Words): With the teacher's vectors.
+    taught (Mask): The words to learn from.
+    """
     head, network = get_head(student.model), get_network(student.model.get_ref("tok2vec"))
     spellings, types = network.spell(words)
     candidates = student.candidates(words)
@@ -53,7 +61,10 @@ def teach(
     rates = np.select([labels.labels_of(candidates) >= 0, near], [1, _NEAR_RATE], _PLAIN_RATE)
     batcher = SpanBatcher(words, student.model.attrs["max_width"])
     size, epochs = plan(len(words), schedule)
-    device = device_of(student.model)
+    device, sampled = device_of(student.model), sample_rows(len(words))
+    wanted = project(words.vectors, words.vectors[sampled], _WHITENING, _VECTOR_WIDTH)
+    wanted /= wanted[sampled].std() or 1
+    predictor = torch.nn.Linear(len(head.center), wanted.shape[1], device=device)
 
     def draw_batches() -> list[tuple[SpanBatch, np.ndarray]]:
         chosen = candidates[rng.random(len(rates), dtype=np.float32) < rates]
@@ -68,6 +79,10 @@ def teach(
         targets = np.zeros((len(spans), len(student.labels) + 1), dtype=np.float32)
         targets[np.arange(len(spans)), labels.labels_of(spans) + 1] = labels.scores_of(spans)
         targets[:, 0] = 1 - targets.sum(axis=1)
-        return functional.cross_entropy(head(vectors, batch), torch.tensor(targets, device=device))
+        soft, theirs = (torch.tensor(a, device=device) for a in (targets, wanted[batch.rows]))
+        states = head.read(vectors, batch)
+        on_spans = functional.cross_entropy(head.score_states(states, batch), soft, reduction="sum")
+        on_vectors = functional.mse_loss(predictor(states), theirs)
+        return on_spans / len(states) + _VECTOR_WEIGHT * on_vectors
 
-    descend(head, draw_batches, loss, epochs, schedule, beneath=network, reporter=reporter)
+    descend(head, draw_batches, loss, epochs, schedule, network, predictor, reporter=reporter)

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
+from ..words import Ints
 from .span_batches import N_SHAPES, SpanBatch
 
 _DROPOUT_MASKS = 16
@@ -49,9 +50,15 @@ class Head(nn.Module):
 class SpanHead(Head):
     def forward(self, vectors: Tensor, batch: SpanBatch) -> Tensor:
         """The logits of a batch's spans, given a vector for each of its rows."""
+        return self.score_states(self.read(vectors, batch), batch)
+
+    def read(self, vectors: Tensor, batch: SpanBatch) -> Tensor:
+        """Each row's state, from which spans are scored."""
+        return self.standardize(vectors)
+
+    def score_states(self, states: Tensor, batch: SpanBatch) -> Tensor:
         indices = (batch.shapes, batch.lengths, batch.starts, batch.ends)
-        tensors = (torch.as_tensor(array, device=vectors.device) for array in indices)
-        return self.score(self.standardize(vectors), *tensors)
+        return self.score(states, *(torch.as_tensor(a, device=states.device) for a in indices))
 
     def score(
         self, vectors: Tensor, shapes: Tensor, lengths: Tensor, starts: Tensor, ends: Tensor
@@ -105,25 +112,27 @@ class ConvolutionHead(ProjectionHead):
         self.last_norm = nn.LayerNorm(n_inputs)
         nn.init.normal_(self.place.weight, std=0.2)
 
-    def score(
-        self, vectors: Tensor, shapes: Tensor, lengths: Tensor, starts: Tensor, ends: Tensor
-    ) -> Tensor:
+    def read(self, vectors: Tensor, batch: SpanBatch) -> Tensor:
+        shapes, neighbours = (
+            torch.as_tensor(array, device=vectors.device)
+            for array in (batch.shapes, _neighbours(batch.lengths))
+        )
         # One more row stands for every neighbour that lies outside a word's stretch.
-        states = functional.pad(vectors + self.place(shapes), (0, 0, 0, 1))
+        states = functional.pad(self.standardize(vectors) + self.place(shapes), (0, 0, 0, 1))
         rate = self.dropout.p * self.training
-        for around, norm, mixer in zip(_neighbours(lengths), self.norms, self.mixers, strict=True):
+        for around, norm, mixer in zip(neighbours, self.norms, self.mixers, strict=True):
             windows = quick_dropout(norm(states), rate).index_select(0, around)
             states = states + functional.gelu(mixer(windows.view(len(states), -1)))
-        return super().score(self.last_norm(states[:-1]), shapes, lengths, starts, ends)
+        return self.last_norm(states[:-1])
 
 
-def _neighbours(lengths: Tensor) -> Tensor:
+def _neighbours(lengths: Ints) -> Ints:
     """For each dilation: each row's left neighbour, itself and its right neighbour, in a line."""
-    sizes = np.append(lengths.numpy(force=True), 1)
+    sizes = np.append(lengths, 1)
     stops = np.repeat(sizes.cumsum(), sizes)[:, None]
     around = np.arange(len(stops))[:, None] + np.multiply.outer(_DILATIONS, [[-1, 0, 1]])
     around[(around < stops - np.repeat(sizes, sizes)[:, None]) | (around >= stops)] = len(stops) - 1
-    return torch.as_tensor(around.reshape(len(_DILATIONS), -1), device=lengths.device)
+    return around.reshape(len(_DILATIONS), -1)
 
 
 class RecurrentHead(SpanHead):

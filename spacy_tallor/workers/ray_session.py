@@ -25,8 +25,8 @@ def connected(address: str, workers: int | None, gpu: bool) -> Iterator[int]:
         import ray.data
     except ImportError as error:
         raise InputError(
-            f"Ray Data cannot be imported ({error}). Install the extra `ray`: pip install "
-            "'spacy_tallor[ray]', or in a clone pip install '.[ray]'"
+            f"Ray Data cannot be imported ({error}). Install the extra `ray`. In a clone of "
+            "spacy_tallor, run: pip install '.[ray]'"
         ) from None
     with ExitStack() as stack:
         if not ray.is_initialized():
