@@ -10,21 +10,26 @@ from .ablations import ADDITIONS, PAPER_ROWS, measure_additions, measure_encoder
 from .accuracy import measure_accuracy, plot_curves
 from .baseline import measure_baseline
 from .corpora import find_corpora
+from .distilling import measure_distilling
 from .few_labels import NER, SHARES, VARIANTS, measure_shares, measure_variants
 from .review import measure_review
 from .robustness import measure_robustness
 from .runs import Bench
+from .scale import measure_scale
 from .speed import measure_speed, measure_training_speed
 
 Study = StrEnum(
     "Study",
     "accuracy robustness additions encoders paper baseline speed plot labels unlabelled variants "
-    "review training",
+    "review training distill scale",
 )
 FEW_LABELS = (Study.labels, Study.unlabelled, Study.variants, Study.training)
 USUAL_CORPORA = {
     **{study: ["bc5cdr", "conll2003"] for study in FEW_LABELS},
-    Study.review: ["bc5cdr", "conll2003", "food"],
+    **{study: ["bc5cdr", "conll2003", "food"] for study in (Study.review, Study.speed)},
+    Study.training: ["bc5cdr"],
+    Study.distill: ["conll2003", "germeval"],
+    Study.scale: ["chemdner-abstracts"],
 }
 
 
@@ -34,7 +39,7 @@ def main(
     corpus: Annotated[list[str] | None, typer.Option(help="By default, those of the docs.")] = None,
     split: Annotated[str, typer.Option(help="Tune on dev, and publish on test.")] = "test",
     repeats: Annotated[int, typer.Option(help="Random seeds to average accuracy over.")] = 3,
-    row: Annotated[list[str] | None, typer.Option(help="Only these ablations or shares.")] = None,
+    row: Annotated[list[str] | None, typer.Option(help="Only these rows of a study.")] = None,
 ) -> None:
     """Print the figures of docs/results.md."""
     corpora = find_corpora(data)
@@ -43,6 +48,9 @@ def main(
             plot_curves(Path("docs/f1_by_iteration.svg"))
             continue
         usual = USUAL_CORPORA.get(study, ["bc5cdr"])
+        if study == Study.speed:
+            measure_speed({name: Bench(corpora[name], split) for name in corpus or usual})
+            continue
         for name in corpus or (corpora if study == Study.accuracy else usual):
             print(f"\n## {study}: {name}, {split}", flush=True)
             bench = Bench(corpora[name], split, all_labels=study in FEW_LABELS)
@@ -59,8 +67,10 @@ def main(
                     measure_paper(bench, row or list(PAPER_ROWS))
                 case Study.baseline:
                     measure_baseline(bench)
-                case Study.speed:
-                    measure_speed(bench)
+                case Study.scale:
+                    measure_scale(bench.corpus)
+                case Study.distill:
+                    measure_distilling(bench, row or ["seeds", "5"])
                 case Study.labels | Study.unlabelled:
                     measure_shares(bench, row or SHARES, repeats, unlabelled=study != Study.labels)
                 case Study.training:

@@ -39,5 +39,4 @@ def score_ner(bench: Bench, records: Sequence[Record], epochs: int, batch_size: 
     for _ in range(epochs):
         for batch in minibatch(random.sample(examples, len(examples)), batch_size):
             nlp.update(batch, drop=0.1, sgd=optimizer)
-    docs = nlp.pipe(record.tokenize(nlp) for record in bench.gold)
-    return bench.score([mentions_of(doc.ents) for doc in docs])
+    return bench.score(bench.tag(nlp))

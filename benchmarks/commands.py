@@ -15,7 +15,7 @@ _SECONDS_BETWEEN_SAMPLES = 0.1
 
 
 class Usage(NamedTuple):
-    """gigabytes (float): The peak of the summed resident sets, in which shared pages count often."""
+    """gigabytes (float): The peak sum of the resident sets, which counts shared pages often."""
 
     seconds: float
     gigabytes: float

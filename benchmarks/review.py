@@ -53,8 +53,7 @@ class Oracle:
 
 
 def measure_review(bench: Bench, repeats: int) -> None:
-    has_gold = any(record.mentions for record in bench.train)
-    oracle = Oracle(bench.train if has_gold else bench.corpus.read("dev"), bench)
+    oracle = Oracle(bench.labelled, bench)
     rows = []
     print_row("Before", "Top questions", "Random questions", "Accepted", "Rejected")
     for seed in range(repeats):

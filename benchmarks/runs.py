@@ -7,6 +7,7 @@ from functools import cached_property
 import spacy
 
 from spacy_tallor import Bootstrapped, Reporter, Rule, bootstrap
+from spacy_tallor.annotating import annotate
 from spacy_tallor.corpus import Mention, Record
 from spacy_tallor.corpus.record import mentions_of
 from spacy_tallor.learning.monitor import Monitor
@@ -37,6 +38,11 @@ class Bench:
         self.train = corpus.read("train", all_labels)
         self.gold = corpus.read(split, all_labels)
 
+    @property
+    def labelled(self) -> list[Record]:
+        """Train, or dev if train has no labels."""
+        return self.train if any(r.mentions for r in self.train) else self.corpus.read("dev")
+
     def run(
         self,
         *config: object,
@@ -55,8 +61,13 @@ class Bench:
         return Run(result, predicted, self.score(predicted))
 
     def predict(self, nlp: spacy.Language) -> list[tuple[Mention, ...]]:
+        """From the cached vectors, which are of full precision."""
         [(_, tagger)] = nlp.pipeline
         return Monitor(self.gold, self.base, tagger, Reporter()).predict()
+
+    def tag(self, nlp: spacy.Language) -> list[tuple[Mention, ...]]:
+        """As a user's pipeline does."""
+        return [mentions_of(doc.ents) for doc in annotate(nlp, self.gold)]
 
     def score(self, predicted: Sequence[tuple[Mention, ...]]) -> Counts:
         return score_mentions(zip(predicted, (r.mentions for r in self.gold), strict=True)).total
@@ -67,11 +78,11 @@ class Bench:
             return self.score([() for _ in self.gold])
         labeler = spacy.blank(self.corpus.lang).add_pipe("rule_labeler")
         labeler.add_rules(rules)
-        docs = labeler.pipe(doc.copy() for doc in self._parsed)
+        docs = labeler.pipe(doc.copy() for doc in self.parsed)
         return self.score([mentions_of(doc.ents) for doc in docs])
 
     @cached_property
-    def _parsed(self) -> list:
+    def parsed(self) -> list:
         docs = [record.tokenize(self.base) for record in self.gold]
         return parse_corpus(docs, self.base, Reporter())
 

@@ -1,22 +1,17 @@
 """Time `tallor tag` on a large corpus, and watch the memory of all its processes."""
 
-import subprocess
-import sys
-import time
-from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
 import srsly
 
 from spacy_tallor.files import checksum
 
+from .commands import run_command
 from .runs import print_row
 
 _WORDS_TO_A_NEW_ONE = 50
-_SECONDS_BETWEEN_SAMPLES = 0.5
 
 
 def measure_streaming(pipeline: Path, texts: list[str], words: int) -> None:
@@ -26,21 +21,28 @@ def measure_streaming(pipeline: Path, texts: list[str], words: int) -> None:
         tenth, whole, output = (Path(folder, f"{name}.jsonl") for name in ("tenth", "whole", "out"))
         sizes = {tenth: _write(tenth, texts, words // 10), whole: _write(whole, texts, words)}
 
-        def row(name: str, corpus: Path, options: list[str], *kills: float) -> str:
-            """kills (float): Sizes of the journal at which to kill a run, before the last run."""
+        journal = output.with_name(f".tallor-journal.{output.name}")
+
+        def row(name: str, corpus: Path, options: list[str], kill_at: int = 0) -> str:
+            """kill_at (int): The size of the journal at which a first run is killed."""
+
+            def far_enough() -> bool:
+                return journal.exists() and journal.stat().st_size >= kill_at
+
+            command = "tag", pipeline, corpus, "--output", output, *options
             output.unlink(missing_ok=True)
-            runs = [_tag(pipeline, corpus, output, options, at) for at in (*kills, None)]
-            seconds, peak = sum(run[0] for run in runs), max(run[1] for run in runs)
-            print_row(name, sizes[corpus], seconds, round(sizes[corpus] / seconds), peak // 10**6)
+            runs = [run_command(*command, kill_when=far_enough)] if kill_at else []
+            runs.append(run_command(*command))
+            seconds, peak = sum(run.seconds for run in runs), max(run.gigabytes for run in runs)
+            print_row(name, sizes[corpus], seconds, round(sizes[corpus] / seconds), f"{peak:.2f}")
             return checksum(output)
 
-        print_row("tallor tag", "Words", "Seconds", "Words/s", "Peak PSS, MB")
-        print_row(*["---"] * 5)
+        print_row("tallor tag", "Words", "Seconds", "Words/s", "Peak GB")
         expected = row("One process", tenth, one)
         start = output.read_bytes()
         assert row("Two workers", tenth, two) == expected
         assert row("Two workers on local Ray", tenth, [*two, "--ray", "local"]) == expected
-        assert row("Two workers, killed half way, resumed", tenth, two, len(start) / 2) == expected
+        assert row("Two workers, killed half way, resumed", tenth, two, len(start) // 2) == expected
         row("Two workers", whole, two)
         # The tenth's last chunk, of up to 1,000 records, is batched otherwise in the whole.
         with output.open("rb") as file:
@@ -59,25 +61,3 @@ def _write(path: Path, texts: list[str], words: int) -> int:
             if (written := written + len(text.split())) >= words:
                 break
     return written
-
-
-def _tag(
-    pipeline: Path, corpus: Path, output: Path, options: list[str], kill_at: float | None
-) -> tuple[float, int]:
-    """The seconds and the peak bytes of one command."""
-    command = [sys.executable, "-m", "spacy_tallor", "tag", pipeline, corpus, "--output", output]
-    journal = output.with_name(f".tallor-journal.{output.name}")
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen([*command, *options], stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            total = 0
-            for member in [process, *process.children(recursive=True)]:
-                with suppress(psutil.Error):
-                    total += member.memory_full_info().pss
-            peak = max(peak, total)
-            with suppress(FileNotFoundError):
-                if kill_at is not None and journal.stat().st_size >= kill_at:
-                    process.kill()
-            time.sleep(_SECONDS_BETWEEN_SAMPLES)
-    assert output.exists() == (kill_at is None), "The run failed, or ended before its kill."
-    return time.perf_counter() - start, peak
