@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Generic, TypeVar
 
-import srsly
 from spacy.language import Language
+from spacy.pipeline import Lemmatizer
 from spacy.tokens import Doc
 from spacy.util import load_model_from_config
 
@@ -15,8 +15,8 @@ from .corpus.record import mentions_of, pack_tokens, unpack_tokens
 from .corpus.writers import Entry, without_summary
 from .devices import on_gpu
 from .errors import InputError
+from .fingerprint import settings_of
 from .learning.parsing import entity_pipes
-from .workers.messages import PICKLING_ERRORS
 
 Result = TypeVar("Result")
 # Each record's text, fields and tokens. A Doc would take its whole vocabulary to the worker.
@@ -56,7 +56,7 @@ class ChunkTagger(Generic[Result]):
         self._nlp = nlp
         self._finish = finish
         self._borrowed = borrowed
-        self._most_strings: float = len(nlp.vocab.strings) + _STRINGS_TO_KEEP
+        self._most_strings = len(nlp.vocab.strings) + _STRINGS_TO_KEEP
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _borrowed=False)
@@ -65,6 +65,9 @@ class ChunkTagger(Generic[Result]):
             sent = self._nlp
             self._nlp = load_model_from_config(sent.config, disable=sent.disabled)
             self._nlp.from_bytes(sent.to_bytes())
+            self._nlp.max_length = sent.max_length
+            for name, pipe in sent.pipeline:
+                getattr(self._nlp.get_pipe(name), "__dict__", {}).update(settings_of(pipe))
 
     def __call__(self, chunk: Chunk) -> Result:
         with self._forgetting_words():
@@ -80,16 +83,13 @@ class ChunkTagger(Generic[Result]):
 
     def _forgetting_words(self) -> AbstractContextManager:
         """Once the vocabulary has grown enough, drop each chunk's new words after it."""
-        if len(self._nlp.vocab.strings) < self._most_strings:
+        # A zone voids every Doc that is made during it, so it is only for a pipeline of our own.
+        if self._borrowed or len(self._nlp.vocab.strings) < self._most_strings:
             return nullcontext()
-        if self._borrowed:
-            # A zone voids every Doc that is made during it, so it is only for a copy of our own.
-            try:
-                self._nlp = srsly.pickle_loads(srsly.pickle_dumps(self._nlp))
-            except PICKLING_ERRORS:
-                self._most_strings = float("inf")
-                return nullcontext()
-            self._borrowed = False
+        for _, pipe in self._nlp.pipeline:
+            # Its cache knows nothing of zones.
+            if isinstance(pipe, Lemmatizer) and len(pipe.cache) > _STRINGS_TO_KEEP:
+                pipe.cache.clear()
         return self._nlp.memory_zone()
 
 

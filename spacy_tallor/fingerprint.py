@@ -8,23 +8,25 @@ from typing import Any
 from spacy.language import Language
 
 from .learning.cache import digest
-from .learning.parsing import layers_of, model_bytes
+from .learning.parsing import model_bytes
 
-_LIBRARIES = ("spacy_tallor", "spacy", "torch", "transformers")
+_LIBRARIES = ("spacy_tallor", "onnxruntime", "spacy", "torch", "transformers")
 
 
-def pipeline_fingerprint(nlp: Language) -> str:
-    """The same for each load of a pipeline. It is taken from memory, as files may have changed."""
-    content = model_bytes(nlp, nlp.disabled)
-    for shim in (shim for layer in layers_of(nlp) for shim in layer.shims):
-        # A loaded encoder is named after a temporary file, which differs in every run.
-        if name := getattr(shim._model, "name_or_path", None):
-            content = content.replace(name.encode(), b"")
-    components = [(name, _settings(pipe), _source(pipe)) for name, pipe in nlp.pipeline]
+def pipeline_fingerprint(nlp: Language) -> str | None:
+    """The same for each load of a pipeline, or None for one that cannot be saved.
+
+    It is taken from memory, as files may have changed.
+    """
+    try:
+        content = model_bytes(nlp, nlp.disabled)
+    except Exception:  # A custom tokenizer or component may raise anything.
+        return None
+    components = [(name, settings_of(pipe), _source(pipe)) for name, pipe in nlp.pipeline]
     return digest(content, nlp.vocab.lookups.to_bytes(), components, *map(version, _LIBRARIES))
 
 
-def _settings(pipe: Any) -> dict[str, Any]:
+def settings_of(pipe: Any) -> dict[str, Any]:
     """A setting that was changed after loading, such as a threshold, is not in the config."""
     return {
         name: value

@@ -72,11 +72,11 @@ def tag_to_file(
             return stack.enter_context(closing(map_in_order(job, pending, repays=size.repays)))
 
         # One chunk has nothing to resume, and a large model's fingerprint takes seconds.
-        if len(opening) < 2:
-            parts = run(iter(opening))
-        else:
-            key = partial(_key, (pipeline_fingerprint(nlp), to, workers_use_gpu()))
+        if len(opening) > 1 and (fingerprint := pipeline_fingerprint(nlp)):
+            key = partial(_key, (fingerprint, to, workers_use_gpu()))
             parts = journal.resume(chain(opening, chunks), key, run)
+        else:
+            parts = run(chain(opening, chunks))
         return write_parts(reporter.track(parts, "Tagging", size.chunks), output, to, reporter)
 
 

@@ -37,7 +37,11 @@ def read_seeds(path: Seeds) -> list[Rule]:
         with located(name):
             check_unicode(label)
         spellings.setdefault(label_key(label), label)
-    respelled = (replace(rule, label=spellings[label_key(rule.label)]) for rule in rules)
+    labels = (spellings[label_key(rule.label)] for rule in rules)
+    respelled = (
+        rule if label == rule.label else replace(rule, label=label)
+        for rule, label in zip(rules, labels, strict=True)
+    )
     return list({rule.id: rule for rule in respelled}.values())
 
 

@@ -11,6 +11,7 @@ from ..devices import fork_randomness
 from ..errors import InputError
 from ..metrics import agreement
 from ..models.encoder import is_word_encoder
+from ..models.piece_embed import ARCHITECTURE
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
 from ..spans import LabelledSpans, pack, unpack
@@ -52,7 +53,7 @@ def distill(
     source = load_pipeline(pipeline)
     teacher = _find_teacher(source, reporter)
     if output is not None:
-        _check_apart(Path(output), source)
+        _check_apart(Path(output))
         check_output(Path(output), names=())
     settings = load_settings(str(source.lang), config)
     words = Words(tokenize_records(records, source, settings.loop.max_words))
@@ -100,6 +101,11 @@ def _report_agreement(
         )
 
 
-def _check_apart(output: Path, source: Language) -> None:
-    if source.path and (output / PIPELINE).resolve().is_relative_to(Path(source.path).resolve()):
-        raise InputError(f"{output} holds the teacher, which would be lost. Choose another output.")
+def _check_apart(output: Path) -> None:
+    """A student replaces only another student, since anything else may be its teacher."""
+    for config in filter(Path.is_file, (output / PIPELINE / "config.cfg", output / "config.cfg")):
+        if ARCHITECTURE.encode() not in config.read_bytes():
+            raise InputError(
+                f"{output} holds a pipeline that is not distilled, such as the teacher, and would "
+                "lose it. Choose another output."
+            )

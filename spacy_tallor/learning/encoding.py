@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from ..devices import on_gpu
 from ..errors import InputError
 from ..models.encoder import (
     Encoder,
@@ -18,7 +19,7 @@ from ..models.windows import PieceBatch, Pieces, batch_windows, split_pieces
 from ..progress import Reporter
 from ..vectors import Table
 from ..words import Words
-from ..workers import map_in_order
+from ..workers import map_in_order, workers_use_gpu
 from .cache import Cache, digest
 from .settings import MASK_SLOT, TERM_SLOT, Settings
 
@@ -33,6 +34,8 @@ class CachedEncoder:
     """An encoder whose results are stored under its weights and the exact pieces that it read."""
 
     def __init__(self, encoder: Encoder, reporter: Reporter) -> None:
+        if workers_use_gpu() and not on_gpu():
+            raise InputError("To encode on Ray's GPUs, call `use_gpu` in this process too.")
         encoder.initialize()
         self._encoder = encoder
         self._reporter = reporter

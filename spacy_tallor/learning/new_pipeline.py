@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..errors import InputError
-from ..models.piece_embed import take_pieces
+from ..models.piece_embed import ARCHITECTURE, take_pieces
 from ..pipeline.entity_tagger import SETTINGS, EntityTagger
 from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
@@ -56,7 +56,7 @@ def new_student(
     model = {
         "head": "convolution",
         "max_width": teacher.model.attrs.get("max_width", settings.max_width),
-        "tok2vec": {"@architectures": "spacy_tallor.PieceEmbed.v1", **embed},
+        "tok2vec": {"@architectures": ARCHITECTURE, **embed},
     }
     kept = {name: getattr(teacher, name) for name in SETTINGS if name != "scorer"}
     student = nlp.add_pipe("span_tagger", config={"model": model, **kept})

@@ -156,17 +156,14 @@ def _parse_batch(base: Language, batch: _Batch) -> bytes:
     return DocBin(_ATTRIBUTES, docs=docs).to_bytes()
 
 
-def layers_of(nlp: Language) -> Iterator[Model]:
-    models = (pipe.model for _, pipe in nlp.pipeline if hasattr(pipe, "model"))
-    return (layer for model in models if isinstance(model, Model) for layer in model.walk())
-
-
 def model_bytes(base: Language, skipped: list[str]) -> bytes:
     content = base.to_bytes(exclude=["vocab", "meta.json", *skipped])
     if base.vocab.vectors.size:
         content += base.vocab.vectors.to_bytes(exclude=["strings"])
-    for layer in layers_of(base):
+    models = (pipe.model for _, pipe in base.pipeline if hasattr(pipe, "model"))
+    layers = (layer for model in models if isinstance(model, Model) for layer in model.walk())
+    for shim in (shim for layer in layers for shim in layer.shims):
         # A loaded transformer is named after a temporary file, which differs in every run.
-        if name := getattr(getattr(layer, "transformer", None), "name_or_path", None):
+        if name := getattr(shim._model, "name_or_path", None):
             content = content.replace(name.encode(), b"")
     return content

@@ -16,8 +16,8 @@ from spacy_transformers.layers.hf_wrapper import HFWrapper
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
 from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchShim, torch2xp, xp2torch
 from thinc.types import Floats2d
+from torch.overrides import TorchFunctionMode
 from transformers import AutoConfig
-from transformers.initialization import no_init_weights
 from transformers.utils import logging as hf_logging
 
 from ..errors import InputError
@@ -61,6 +61,15 @@ class PacedShim(PyTorchShim):
                 module.flatten_parameters()
 
 
+class _NoRandomWeights(TorchFunctionMode):
+    """Drawing them takes longer than reading those that replace them. It holds for one thread."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(func, "__name__", None) in ("kaiming_uniform_", "normal_", "uniform_"):
+            return args[0] if args else kwargs["tensor"]
+        return func(*args, **kwargs or {})
+
+
 class _EncoderShim(PacedShim, HFShim):
     def __call__(self, inputs: ArgsKwargs, is_train: bool) -> tuple[Any, Callable]:
         # Thinc's own call knows only float16, and turns off any autocast around it.
@@ -68,8 +77,7 @@ class _EncoderShim(PacedShim, HFShim):
         return output, lambda grads: torch.autograd.backward(*grads.args, **grads.kwargs)
 
     def from_bytes(self, bytes_data: bytes) -> Self:
-        # Drawing random weights takes longer than reading the ones that replace them.
-        with no_init_weights():
+        with _NoRandomWeights():
             return super().from_bytes(bytes_data)
 
     def __getstate__(self) -> tuple[dict[str, Any], bytes]:

@@ -17,8 +17,10 @@ from .encoder import Encoder, PacedShim, build_word_encoder, hf_objects
 from .headed import save_weights, to_array, to_tensor
 from .piece_network import PieceNetwork
 
+ARCHITECTURE = "spacy_tallor.PieceEmbed.v1"
 
-@spacy.registry.architectures("spacy_tallor.PieceEmbed.v1")
+
+@spacy.registry.architectures(ARCHITECTURE)
 def build_piece_embed(name: str, width: int = 128) -> Model[list[Doc], list[Floats2d]]:
     """Give each token a vector from its spelling and an encoder's static word-piece vectors.
 

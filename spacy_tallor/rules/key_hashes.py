@@ -4,6 +4,7 @@
 no string is built. Like spaCy, the matcher takes equal hashes for equal strings.
 """
 
+import os
 from collections.abc import Sequence
 from threading import Lock
 
@@ -28,6 +29,11 @@ _FEW = 64
 # The descriptions of recent strings, each in the slot that its id selects. Zeros describe "".
 known_keys: Hashes = np.zeros((_SLOTS, N_COLUMNS), dtype=np.uint64)
 _lock = Lock()
+if hasattr(os, "register_at_fork"):
+    # A child that was forked while another thread held it would wait for ever.
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 def _powers(count: int) -> Hashes:

@@ -81,9 +81,10 @@ def map_in_order(
     if len(opening) < (1 if on_ray else 2):
         yield from map(job, items)
         return
-    packed = pack_job(job)
     if workers is None:
-        workers = affordable_workers(len(packed), repays)
+        packed, workers = _pack_if_worthwhile(job, repays)
+    else:
+        packed = pack_job(job)
     if on_ray:
         results = map_on_ray(packed, map(pack, items), workers, gpu)
     elif workers > 1:
@@ -96,3 +97,12 @@ def map_in_order(
         yield from map(unpack_result, results)
     finally:
         results.close()
+
+
+def _pack_if_worthwhile(job: Callable, repays: int | None) -> tuple[bytes, int]:
+    """The job and its number of workers. Nobody asked for them, so one that cannot travel stays."""
+    try:
+        packed = pack_job(job)
+    except InputError:
+        return b"", 1
+    return packed, affordable_workers(len(packed), repays)

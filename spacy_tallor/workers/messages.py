@@ -10,7 +10,6 @@ from typing import Any
 from ..devices import on_gpu, use_gpu
 from ..errors import InputError
 
-PICKLING_ERRORS = (pickle.PicklingError, TypeError, AttributeError)
 _ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
@@ -25,7 +24,7 @@ def pack_job(job: Callable) -> bytes:
     try:
         # Unlike plain pickle, this takes lambdas and what a script or a notebook defines.
         return srsly.pickle_dumps((job, Underscore.get_state()))
-    except PICKLING_ERRORS as error:
+    except Exception as error:  # Locks, pointers and connections each raise another kind.
         raise InputError(
             f"The pipeline cannot be sent to workers ({error}). Make its components picklable, "
             "or run in one process, with --workers 1 and no --ray."

@@ -1,4 +1,5 @@
 import logging
+import shutil
 
 import numpy as np
 import pytest
@@ -96,9 +97,17 @@ def test_soft_labels_lie_between_the_guesses_and_the_entities(teacher, monkeypat
 
 
 @pytest.mark.parametrize("inside", ["", "pipeline"])
-def test_the_teacher_is_never_overwritten(folder, texts, inside):
-    with pytest.raises(InputError, match="holds the teacher"):
-        distill(folder / "teacher", texts, output=folder / "small" / ".." / "teacher" / inside)
+def test_the_teacher_is_never_overwritten(folder, teacher, texts, inside):
+    with pytest.raises(InputError, match="such as the teacher"):
+        distill(teacher, texts, output=folder / "teacher" / inside)
+
+
+def test_an_earlier_student_is_replaced(folder, teacher, texts, config, tmp_path):
+    shutil.copytree(folder / "small", tmp_path / "small")
+    brief = {"distill": {"width": 8, "epochs": 1, "min_steps": 0}}
+    distill(teacher, texts[:9], output=tmp_path / "small", config=[config, brief])
+    assert [path.name for path in (tmp_path / "small").iterdir()] == ["pipeline"]
+    assert "width = 8" in (tmp_path / "small" / "pipeline" / "config.cfg").read_text()
 
 
 def test_a_pipeline_that_cannot_teach_is_refused(folder, texts):

@@ -141,6 +141,7 @@ def test_docbin_keeps_the_scores_and_reasons(nlp):
     assert {len(values) for values in stored.spans["tallor"].attrs.values()} == {2}
 
 
+@with_small_model
 @pytest.mark.parametrize("text", ["", " ", "\r\n \t\n", TEXTS[-1]])
 def test_a_doc_with_nothing_to_find_has_no_entities(nlp, text):
     doc = nlp(text)
@@ -150,6 +151,7 @@ def test_a_doc_with_nothing_to_find_has_no_entities(nlp, text):
     assert entities(nlp.pipe([text, TEXTS[0], text, TEXTS[1]])) == [[], GOLD[0], [], GOLD[1]]
 
 
+@with_small_model
 @pytest.mark.parametrize(
     "before",
     ["x" * 5000 + " ", " " * 5000, "🦉  cafe\u0301 \u200b\r\n", "It was too dark to see. " * 3000],
@@ -160,6 +162,7 @@ def test_a_name_is_found_at_its_own_offsets_after(nlp, before):
     assert {(4, "barn owl"), (29, "oak")} <= found
 
 
+@with_small_model
 def test_all_of_an_endless_sentence_is_tagged(nlp):
     doc = nlp("the barn owl took a robin " * 600)
     owls = [span.start for span in doc.ents if span.text == "barn owl"]

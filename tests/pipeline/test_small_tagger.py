@@ -1,4 +1,4 @@
-"""The model that `distill` makes, in the cases in which it could differ from the default."""
+"""The model that `distill` makes, beyond the cases that all components share."""
 
 import pytest
 import spacy
@@ -9,22 +9,6 @@ from toy_tagger import GOLD, TEXTS, entities, named, scores
 @pytest.fixture
 def nlp(pipelines):
     return pipelines["small"]
-
-
-@pytest.mark.parametrize("text", ["", " ", "\r\n \t\n"])
-def test_a_blank_doc_has_no_entities(nlp, text):
-    assert entities(nlp.pipe([text, text])) == [[], []]
-    assert entities(nlp.pipe([text, TEXTS[0], text, TEXTS[1]])) == [[], GOLD[0], [], GOLD[1]]
-
-
-@pytest.mark.parametrize(
-    "before",
-    ["x" * 5000 + " ", " " * 5000, "🦉  cafe\u0301 \u200b\r\n", "It was too dark to see. " * 3000],
-    ids=["huge token", "blanks", "odd characters", "forty pages"],
-)
-def test_a_name_is_found_at_its_own_offsets_after(nlp, before):
-    found = {(span.start_char - len(before), span.text) for span in nlp(before + TEXTS[0]).ents}
-    assert {(4, "barn owl"), (29, "oak")} <= found
 
 
 def test_no_doc_sees_its_neighbours_in_a_batch(nlp):

@@ -76,6 +76,12 @@ def test_small_work_and_work_on_a_gpu_stay_in_this_process(
         }
 
 
+def test_a_job_that_cannot_be_sent_stays_unless_workers_were_asked_for():
+    lock = multiprocessing.Lock()
+    with use_workers("auto"):
+        assert list(map_in_order(lambda item: lock and item, [1, 2, 3])) == [1, 2, 3]
+
+
 def test_a_worker_with_a_gpu_chooses_it_and_then_builds_the_pipeline_anew(
     saved_tagger, monkeypatch
 ):
@@ -83,7 +89,7 @@ def test_a_worker_with_a_gpu_chooses_it_and_then_builds_the_pipeline_anew(
         return [entry.to_row() for entry in entries], hasattr(nlp, "is_original")
 
     nlp, chosen, chunk = spacy.load(saved_tagger), [], [("A fox ran.", {}, None)]
-    nlp.is_original = True
+    nlp.is_original, nlp.get_pipe("span_tagger").threshold = True, 0.55
     job = annotating.ChunkTagger(nlp, finish, borrowed=True)
     monkeypatch.setattr(os, "environ", dict(os.environ))
     monkeypatch.setattr(messages, "use_gpu", chosen.append)
@@ -114,5 +120,5 @@ def test_errors_name_the_remedy(monkeypatch):
     with pytest.raises(InputError, match="1 or more"), use_workers(0):
         pass
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(InputError, match=r"spacy_tallor\[ray\]"), use_workers(ray="local"):
+    with pytest.raises(InputError, match="extra `ray`"), use_workers(ray="local"):
         pass

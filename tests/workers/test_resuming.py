@@ -5,6 +5,7 @@ from itertools import count, islice
 import pytest
 import spacy
 import srsly
+from spacy.tokens import Doc
 
 from spacy_tallor import InputError, Reporter, annotating, tag, tag_to_file
 from spacy_tallor.corpus import Record, chunks, read_corpus
@@ -145,24 +146,28 @@ def test_a_fault_on_the_last_line_shows_before_any_tagging(ruler, tagged, tmp_pa
     assert (tagged, list(tmp_path.iterdir())) == ([], [corpus])
 
 
-def test_new_words_are_forgotten_and_the_callers_docs_stay_valid(ruler, monkeypatch):
+def test_new_words_are_forgotten(monkeypatch):
     monkeypatch.setattr(annotating, "_STRINGS_TO_KEEP", 50)
-    before, kept = len(ruler.vocab.strings), []
+    nlp = spacy.load("en_core_web_sm", exclude=["parser", "ner"])
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "ANIMAL", "pattern": [{"LEMMA": "fox"}]}])
+    before = len(nlp.vocab.strings)
+    job = annotating.ChunkTagger(nlp, lambda entries, _: entries[0].mentions, borrowed=False)
+    chunked = annotating.to_chunks(read_corpus(f"The foxes saw new{i}s." for i in range(300)))
+    assert [mentions[0].label for mentions in map(job, chunked)] == ["ANIMAL"] * 30
+    assert len(nlp.vocab.strings) < before + 150
+    assert len(nlp.get_pipe("lemmatizer").cache) < 100
 
-    def docs():
-        for i in range(300):
-            kept.append(ruler.make_doc(f"fox {i % 3}"))
-            yield from (kept[-1], f"new{i} fox")
 
-    def sizes(entries, nlp):
-        return len(nlp.vocab.strings), [entry.mentions[0].label for entry in entries], nlp is ruler
+def test_the_callers_docs_stay_valid(ruler, monkeypatch):
+    monkeypatch.setattr(annotating, "_STRINGS_TO_KEEP", 0)
+    monkeypatch.setattr(ruler, "memory_zone", None)
+    assert len(list(tag(ruler, RECORDS))) == 50
 
-    job = annotating.ChunkTagger(ruler, sizes, borrowed=True)
-    results = list(map(job, annotating.to_chunks(read_corpus(docs()))))
-    assert max(size for size, _, _ in results) < before + 100
-    assert {label for _, labels, _ in results for label in labels} == {"ANIMAL"}
-    assert not results[-1][2]
-    assert [doc.text for doc in kept] == [f"fox {i % 3}" for i in range(300)]
+
+def test_a_pipeline_that_cannot_be_saved_tags_all_the_same(ruler, tmp_path):
+    ruler.tokenizer = lambda text: Doc(ruler.vocab, text.split())
+    assert tag_to_file(ruler, ["a fox"] * 50, tmp_path / "o") == 50
+    assert all(row["spans"] for row in srsly.read_jsonl(tmp_path / "o"))
 
 
 def test_chunks_are_cut_by_the_size_of_their_text():
