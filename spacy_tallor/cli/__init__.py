@@ -1,5 +1,8 @@
 """The `tallor` command. Each of its commands is a thin layer over a public function."""
 
+import atexit
+import gc
+
 import typer
 
 from . import caching, distilling, inspecting, learning, writing
@@ -17,5 +20,7 @@ for module in (learning, distilling, writing, inspecting, caching):
 
 
 def main() -> None:
+    # Collecting the objects of torch and transformers would delay the exit by most of a second.
+    atexit.register(gc.freeze)
     with explaining_errors():
         app(prog_name="tallor")
