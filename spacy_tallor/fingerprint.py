@@ -8,7 +8,11 @@ from typing import Any
 from spacy.language import Language
 
 from .learning.cache import digest
+from .learning.encoding import encoder_fingerprint
 from .learning.parsing import model_bytes
+from .models.encoder import is_word_encoder
+from .models.headed import get_head, save_weights
+from .pipeline.entity_tagger import EntityTagger
 
 _LIBRARIES = ("spacy_tallor", "onnxruntime", "spacy", "torch", "transformers")
 
@@ -19,11 +23,23 @@ def pipeline_fingerprint(nlp: Language) -> str | None:
     It is taken from memory, as files may have changed.
     """
     try:
-        content = model_bytes(nlp, nlp.disabled)
+        large = {name: _weights(pipe) for name, pipe in nlp.pipeline if _has_encoder(pipe)}
+        content = model_bytes(nlp, [*nlp.disabled, *large])
     except Exception:  # A custom tokenizer or component may raise anything.
         return None
     components = [(name, settings_of(pipe), _source(pipe)) for name, pipe in nlp.pipeline]
-    return digest(content, nlp.vocab.lookups.to_bytes(), components, *map(version, _LIBRARIES))
+    lookups = nlp.vocab.lookups.to_bytes()
+    return digest(content, large, lookups, components, *map(version, _LIBRARIES))
+
+
+def _has_encoder(pipe: Any) -> bool:
+    return isinstance(pipe, EntityTagger) and is_word_encoder(pipe.model.get_ref("tok2vec"))
+
+
+def _weights(tagger: Any) -> str:
+    """Read in place, since `to_bytes` would take seconds to copy the encoder several times."""
+    encoder = encoder_fingerprint(tagger.model.get_ref("tok2vec"))
+    return digest(tagger.cfg, save_weights(get_head(tagger.model)), encoder)
 
 
 def settings_of(pipe: Any) -> dict[str, Any]:

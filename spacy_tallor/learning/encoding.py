@@ -42,10 +42,7 @@ class CachedEncoder:
 
     @cached_property
     def fingerprint(self) -> str:
-        weights = hf_objects(self._encoder).transformer.state_dict()
-        # An unused pooler that the checkpoint lacks is filled at random on each load.
-        used = [w.cpu().numpy() for name, w in weights.items() if not name.startswith("pooler")]
-        return digest(self._encoder.layers[0].attrs["layers"], *used, *arithmetic(self._encoder))
+        return encoder_fingerprint(self._encoder)
 
     def encode_words(self, words: Words, *, store: bool = True) -> Table:
         """Each word's vector in its context, in half precision."""
@@ -94,6 +91,13 @@ class CachedEncoder:
         inputs = (array for b in batches for array in (b.ids, b.owners, b.rows))
         name = f"vectors-{digest(self.fingerprint, destinations, *inputs)}"
         return Cache().fetch_vectors(name, width, encode)
+
+
+def encoder_fingerprint(encoder: Encoder) -> str:
+    weights = hf_objects(encoder).transformer.state_dict()
+    # An unused pooler that the checkpoint lacks is filled at random on each load.
+    used = [w.cpu().numpy() for name, w in weights.items() if not name.startswith("pooler")]
+    return digest(encoder.layers[0].attrs["layers"], *used, *arithmetic(encoder))
 
 
 def _encode_in_half_precision(encoder: Encoder, batch: PieceBatch) -> np.ndarray:

@@ -117,6 +117,18 @@ def test_a_fingerprint_outlasts_loading_and_use_but_not_a_new_threshold(saved_ta
     assert pipeline_fingerprint(first) != pipeline_fingerprint(second)
 
 
+@pytest.mark.parametrize("part", ["encoder", "head", "vetoes"])
+def test_a_fingerprint_covers_each_part_of_a_tagger(saved_tagger, part):
+    nlp = spacy.load(saved_tagger)
+    tagger, before = nlp.get_pipe("span_tagger"), pipeline_fingerprint(nlp)
+    if part == "vetoes":
+        tagger.cfg["vetoes"] = {"ANIMAL": ["fox"]}
+    else:
+        layer = tagger.model if part == "head" else tagger.model.get_ref("tok2vec").layers[0]
+        next(layer.shims[0]._model.parameters()).data += 1
+    assert pipeline_fingerprint(nlp) not in (before, None)
+
+
 def test_two_runs_to_one_output_take_turns(ruler, tmp_path):
     waiting, later = threading.Event(), []
 
