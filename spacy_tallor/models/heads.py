@@ -14,6 +14,14 @@ _DROPOUT_MASKS = 16
 _DILATIONS = (1, 2, 4, 1)
 
 
+def gelu(values: Tensor) -> Tensor:
+    """Padded to one of a few sizes. Torch keeps a kernel for each, and many fragment the heap."""
+    count = values.numel()
+    step = 1 << max(count.bit_length() - 3, 0)
+    padded = functional.pad(values.flatten(), (0, -count % step))
+    return functional.gelu(padded)[:count].view_as(values)
+
+
 def quick_dropout(vectors: Tensor, rate: float) -> Tensor:
     """Rows share a few masks. Drawing one for each would take longer than the rest of a step."""
     if not rate:
@@ -85,7 +93,7 @@ class ProjectionHead(SpanHead):
     def score(
         self, vectors: Tensor, shapes: Tensor, lengths: Tensor, starts: Tensor, ends: Tensor
     ) -> Tensor:
-        hidden = self.dropout(functional.gelu(self.word(vectors) + self.shape(shapes)))
+        hidden = self.dropout(gelu(self.word(vectors) + self.shape(shapes)))
         first, last, inside, before, after = self.roles(hidden).chunk(5, dim=1)
         # A stretch ends only where its Doc does, or beyond the reach of its spans.
         continues = torch.ones_like(shapes, dtype=vectors.dtype)[:, None]
@@ -98,7 +106,7 @@ class ProjectionHead(SpanHead):
         members += torch.arange(len(members), device=members.device)
         spans = functional.embedding_bag(members, inside.contiguous(), offsets, mode="mean")
         spans = spans + left.index_select(0, starts) + right.index_select(0, ends - 1)
-        return self.output(functional.gelu(spans + self.size.weight.index_select(0, sizes - 1)))
+        return self.output(gelu(spans + self.size.weight.index_select(0, sizes - 1)))
 
 
 class ConvolutionHead(ProjectionHead):
@@ -122,7 +130,7 @@ class ConvolutionHead(ProjectionHead):
         rate = self.dropout.p * self.training
         for around, norm, mixer in zip(neighbours, self.norms, self.mixers, strict=True):
             windows = quick_dropout(norm(states), rate).index_select(0, around)
-            states = states + functional.gelu(mixer(windows.view(len(states), -1)))
+            states = states + gelu(mixer(windows.view(len(states), -1)))
         return self.last_norm(states[:-1])
 
 

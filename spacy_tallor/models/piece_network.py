@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..spans import members, pack
 from ..vectors import project, sample_rows, unit
 from ..words import Ints, Words
-from .heads import quick_dropout
+from .heads import gelu, quick_dropout
 from .windows import split_with
 
 # They have vectors of their own. One for the whole word would only learn the corpus by heart.
@@ -106,7 +106,7 @@ class PieceNetwork(nn.Module):
         edges = (vectors.index_select(0, positions) for positions in (ends - sizes, ends - 1))
         inputs = torch.cat([means, *edges, self.attributes(rows).flatten(1)], dim=1)
         inputs = quick_dropout(inputs, _DROPOUT * self.training)
-        return self.output(functional.gelu(self.hidden(inputs)))
+        return self.output(gelu(self.hidden(inputs)))
 
     def _split(self, texts: list[str]) -> list[list[int]]:
         encodings = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
