@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from .spans import LabelledSpans, pairs
-from .words import Words, word_key
+from .words import Words, make_key
 
 # For each label, the `make_key` of each rejected term.
 Vetoes = Mapping[str, Sequence[str]]
 
 
 def span_key(words: Words, start: int, end: int) -> str:
-    return word_key(words.spell(words.text, start, end))
+    return make_key(words.spell(words.text, start, end))
 
 
 def drop_vetoed(

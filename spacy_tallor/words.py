@@ -40,15 +40,15 @@ def joint(left: str, right: str) -> str:
 
 def make_key(text: str) -> str:
     """Reduce text to the form that rules compare, in which "5 - ht" equals "5-HT"."""
+    # Short cuts for most words, and for most terms.
+    if text.isascii():
+        if text.isprintable() and " " not in text:
+            return text.lower()
+        if text.replace(" ", "").isalnum():
+            return " ".join(text.lower().split())
     parts = unicodedata.normalize("NFKC", text).casefold().translate(_TYPOGRAPHY).split()
     lefts = ["", *parts]
     return "".join(joint(left, part) + part for left, part in zip(lefts, parts, strict=False))
-
-
-def word_key(text: str) -> str:
-    """`make_key`, with a short cut for most words."""
-    plain = text.isascii() and text.isprintable() and " " not in text
-    return text.lower() if plain else make_key(text)
 
 
 class WordType:
@@ -66,8 +66,8 @@ class WordType:
         has_digit = not text.isalpha() and any(map(str.isdigit, text))
         self.shape = text[0].isupper() + 2 * text.isupper() + 4 * has_digit
         self.pos: str = strings[pos].lower()
-        self.lower = word_key(text)
-        self.lemma = (lemma not in (0, orth) and word_key(strings[lemma])) or self.lower
+        self.lower = make_key(text)
+        self.lemma = (lemma not in (0, orth) and make_key(strings[lemma])) or self.lower
         self.singular = self.lemma if _IS_NOUN[pos] else self.lower
 
 

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..errors import InputError
-from ..spans import members, pack
+from ..spans import ranges
 from ..vectors import project, sample_rows, unit
 from ..words import Ints, Words
 from .heads import gelu, quick_dropout
@@ -35,20 +35,22 @@ class Spellings:
     """Distinct words, as the network reads them.
 
     pieces (Ints): The piece ids of one word after another.
-    ends (Ints): Where each word's pieces end.
     sizes (Ints): The number of each word's pieces.
     attributes (Ints): Words by attributes: the row of each value.
     """
 
     pieces: Ints
-    ends: Ints
     sizes: Ints
     attributes: Ints
 
+    @cached_property
+    def starts(self) -> Ints:
+        return self.sizes.cumsum() - self.sizes
+
     def __getitem__(self, chosen: Ints) -> "Spellings":
-        ends, sizes = self.ends[chosen], self.sizes[chosen]
-        pieces = self.pieces[members(pack(ends - sizes, ends))]
-        return Spellings(pieces, np.cumsum(sizes), sizes, self.attributes[chosen])
+        sizes = self.sizes[chosen]
+        pieces = self.pieces[ranges(self.starts[chosen], sizes)]
+        return Spellings(pieces, sizes, self.attributes[chosen])
 
 
 class PieceNetwork(nn.Module):
@@ -93,17 +95,16 @@ class PieceNetwork(nn.Module):
         sizes = np.fromiter(map(len, pieces), np.int64)
         hashes = words.columns(_ATTRIBUTES)[firsts]
         flat = np.fromiter(chain.from_iterable(pieces), np.int64)
-        return Spellings(flat, np.cumsum(sizes), sizes, hashes % _ATTRIBUTE_ROWS), types
+        return Spellings(flat, sizes, hashes % _ATTRIBUTE_ROWS), types
 
     def forward(self, spellings: Spellings) -> Tensor:
         device = self.table.device
-        pieces, ends, sizes, rows = (
-            torch.as_tensor(array, device=device) for array in vars(spellings).values()
-        )
+        arrays = spellings.pieces, spellings.starts, spellings.sizes, spellings.attributes
+        pieces, starts, sizes, rows = (torch.as_tensor(array, device=device) for array in arrays)
         vectors = self.table.index_select(0, pieces).float()
         every = torch.arange(len(vectors), device=device)
-        means = functional.embedding_bag(every, vectors, ends - sizes, mode="mean")
-        edges = (vectors.index_select(0, positions) for positions in (ends - sizes, ends - 1))
+        means = functional.embedding_bag(every, vectors, starts, mode="mean")
+        edges = (vectors.index_select(0, positions) for positions in (starts, starts + sizes - 1))
         inputs = torch.cat([means, *edges, self.attributes(rows).flatten(1)], dim=1)
         inputs = quick_dropout(inputs, _DROPOUT * self.training)
         return self.output(gelu(self.hidden(inputs)))

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ..spans import members, pack
 from .crf import count_tags, crf_loss
-from .heads import Head, quick_dropout
+from .heads import Head, gelu, quick_dropout
 from .sentences import Instances, SentenceBatch
 from .span_batches import N_SHAPES
 
@@ -44,7 +44,7 @@ class SentenceEncoder(nn.Module):
     def forward(self, vectors: Tensor, shapes: Tensor, present: Tensor, drop: float) -> Tensor:
         """present (Tensor): Sentences by positions: where the rows go. Padding comes last."""
         vectors = quick_dropout(vectors, drop / 2)
-        words = functional.dropout(functional.gelu(self.word(vectors) + self.shape(shapes)), drop)
+        words = functional.dropout(gelu(self.word(vectors) + self.shape(shapes)), drop)
         padded = words.new_zeros(*present.shape, words.shape[1]).index_put((present,), words)
         positions = torch.arange(present.shape[1], device=present.device)
         mirror = (present.sum(1, keepdim=True) - 1 - positions) % present.shape[1]

@@ -60,8 +60,7 @@ class Predicate:
             if unknown := [tag for tag in value.split() if tag not in POS_TAGS]:
                 raise InputError(f"{unknown[0]!r} is not a universal POS tag such as NOUN or ADJ.")
         object.__setattr__(self, "value", value)
-        plain = value.isascii() and value.replace(" ", "").isalnum()
-        object.__setattr__(self, "key", value.lower() if plain else make_key(value))
+        object.__setattr__(self, "key", make_key(value))
 
     def __str__(self) -> str:
         return f"{self.kind}={to_json(self.value)}"

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..spans import ranges
-from ..words import Ints, Words, word_key
+from ..words import Ints, Words, make_key
 
 Hashes = NDArray[np.uint64]
 
@@ -100,7 +100,7 @@ def _describe_anew(words: Words, ids: Ints, places: Ints) -> Hashes:
 
 def _describe_each(words: Words, ids: Ints, places: Ints) -> Hashes:
     texts = words.strings(ids, places)
-    keys = HashedKeys(list(map(word_key, texts)))
+    keys = HashedKeys(list(map(make_key, texts)))
     starts, ends = keys.starts, keys.ends
     spaced_starts = starts - np.strings.isalnum(keys.characters[starts])
     rows = np.empty((N_COLUMNS, len(ids)), dtype=np.uint64)

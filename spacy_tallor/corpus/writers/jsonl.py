@@ -1,14 +1,10 @@
 """JSONL, which holds every span and field."""
 
-import json
 from collections.abc import Iterable
 from typing import Any, TextIO
 
+from ...rules.conditions import to_json
 from .entry import Entry, Job
-
-
-def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def write_rows(rows: Iterable[Any], file: TextIO) -> None:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import Any, TextIO
 
+from ...rules.conditions import to_json
 from ..formulas import escape_formula
 from ..record import Record
 from ..table import summarize
 from .entry import Entry, Job
-from .jsonl import to_json
 
 _COLUMNS = ("text", "entities", "spans")
 _CHARACTERS_IN_EXCEL_CELL = 32_767
