@@ -115,7 +115,7 @@ commands:
     script:
       - "python -m spacy_tallor distill \"${vars.output}/pipeline\" corpus/train.jsonl --output \"${vars.distill_output}\" --config \"${vars.config}\""
       - "python -m spacy_tallor evaluate \"${vars.distill_output}/pipeline\" \"${vars.dev}\" --output metrics/distilled.json"
-    deps: ["${vars.output}/pipeline", "corpus/train.jsonl", "${vars.dev}", "${vars.config}"]
+    deps: ["${vars.config}", "corpus/train.jsonl", "${vars.output}/pipeline", "${vars.dev}"]
     outputs: ["${vars.distill_output}/pipeline", "metrics/distilled.json"]
 
   - name: "package"
