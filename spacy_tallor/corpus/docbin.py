@@ -11,9 +11,14 @@ from ..errors import InputError, located
 from .notes import Notes
 from .record import Record, gold_key, mentions_of
 
+_OPENING_BYTES = 1024
+
 
 def read_docbin(path: Path, notes: Notes) -> Iterator[Record]:
     try:
+        # Another kind of file shows in its first bytes, however large it is.
+        with path.open("rb") as file:
+            zlib.decompressobj().decompress(file.read(_OPENING_BYTES))
         docs = list(DocBin().from_disk(path).get_docs(Vocab()))
     except OSError as error:
         raise InputError(f"{path}: Cannot read this file: {error.strerror}.") from None

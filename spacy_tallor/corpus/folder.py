@@ -9,11 +9,12 @@ from .formats import SUFFIXES, suffix_of
 from .notes import Notes
 
 _TEXT_SUFFIXES = {".txt", ".text", ".md", ".ann"}
+_PAGE_SUFFIXES = {suffix for suffix in SUFFIXES if SUFFIXES[suffix] == "html"}
 _ABOUT_THE_FOLDER = {"readme", "license", "licence", "copying"}
 
 
 def corpus_files(folder: Path, format: str | None, notes: Notes) -> list[Path]:
-    """The text files, or else those of any format that we read, or else all, in order of name."""
+    """The texts and pages, or else the files of any format that we read, or else all, by name."""
     entries = sorted(_entries(folder))
     files = [
         path
@@ -21,7 +22,8 @@ def corpus_files(folder: Path, format: str | None, notes: Notes) -> list[Path]:
         if path.is_file() and path.name.lower().partition(".")[0] not in _ABOUT_THE_FOLDER
     ]
     asked = {suffix for suffix in SUFFIXES if SUFFIXES[suffix] == format != "brat"}
-    for suffixes in (asked, _TEXT_SUFFIXES, SUFFIXES):
+    documents = _TEXT_SUFFIXES if format else _TEXT_SUFFIXES | _PAGE_SUFFIXES
+    for suffixes in (asked, documents, SUFFIXES):
         if fitting := [path for path in files if suffix_of(path) in suffixes]:
             files = fitting
             break

@@ -11,13 +11,28 @@ from .lines import Line, looks_like_object
 from .pubtator import PASSAGE
 from .source import option
 
-FORMATS = ("text", "jsonl", "json", "csv", "tsv", "conll", "conllu", "pubtator", "brat", "docbin")
+FORMATS = (
+    "text",
+    "paragraphs",
+    "html",
+    "jsonl",
+    "json",
+    "csv",
+    "tsv",
+    "conll",
+    "conllu",
+    "pubtator",
+    "brat",
+    "docbin",
+)
 SUFFIXES = {
     ".ann": "brat",
     ".bio": "conll",
     ".conll": "conll",
     ".conllu": "conllu",
     ".csv": "csv",
+    ".htm": "html",
+    ".html": "html",
     ".iob": "conll",
     ".iob2": "conll",
     ".json": "json",
@@ -26,8 +41,11 @@ SUFFIXES = {
     ".pubtator": "pubtator",
     ".spacy": "docbin",
     ".tsv": "tsv",
+    ".xhtml": "html",
 }
 _UNREAD_SUFFIXES = {".doc", ".docx", ".ods", ".parquet", ".pdf", ".xls", ".xlsx", ".zip"}
+_PAGE = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
+_CHARACTERS_TO_SNIFF = 10_000
 
 
 def suffix_of(path: Path) -> str:
@@ -49,9 +67,12 @@ def detect_format(path: Path, opening: Sequence[Line], text_column: str | None) 
     """opening (Sequence[Line]): The first lines that are not blank, and at least one."""
     named = SUFFIXES.get(suffix_of(path))
     first = opening[0].text.strip()
+    if named == "html" or (not named and _PAGE.match(first)):
+        return "html"
     if named in ("json", "jsonl") or looks_like_object(first) or _opens_json(opening):
         # A value that goes on over several lines, or a list of them, needs the whole file.
         return "json" if re.match(r"\[|\{[^}]*$", first) else "jsonl"
+    opening = [line._replace(text=line.text[:_CHARACTERS_TO_SNIFF]) for line in opening]
     if any(PASSAGE.match(line.text.strip()) for line in opening) and named != "csv":
         return "pubtator"
     if text_column is not None and named in (None, "csv", "tsv"):
@@ -62,7 +83,9 @@ def detect_format(path: Path, opening: Sequence[Line], text_column: str | None) 
         return "conll"
     if named:
         return named
-    names = [name.strip('" ').lower() for name in re.split(r"[\t,;](?! )", first)]
+    names = [
+        name.strip('" ').lower() for name in re.split(r"[\t,;](?! )", first[:_CHARACTERS_TO_SNIFF])
+    ]
     if len(names) > 1 and "text" in names:
         return "tsv" if "\t" in first else "csv"
     return "text"

@@ -16,7 +16,7 @@ from .source import option
 from .tags import TAG, tagged_ranges
 from .tokens import align
 
-_WORD_KEYS = ("sentence", "tokens", "words")
+WORD_KEYS = ("sentence", "tokens", "words")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner")
 _ANNOTATION_KEYS = frozenset((*SPAN_KEYS, "tokens", "answer"))
 
@@ -30,7 +30,7 @@ def to_record(row: dict[str, Any], text_key: str | None, place: str, notes: Note
         return _from_task(row, text_key, place, notes)
     # Some versions of doccano call the text "data".
     key = _find_key(row, text_key or "text") or (None if text_key else _find_key(row, "data"))
-    words_key = next((name for name in _WORD_KEYS if _is_strings(row.get(name))), None)
+    words_key = next((name for name in WORD_KEYS if _is_strings(row.get(name))), None)
     if key is None and text_key is None and words_key:
         record = _from_words(row, words_key, place, notes)
     else:

@@ -6,11 +6,16 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from ..errors import InputError
 from .source import option
 
+MAX_LINE = 10_000_000
+# Programs write a whole export, or a whole page, on one line.
+MAX_EXPORT_LINE = 250_000_000
+
+_EXPORT = re.compile(r"\ufeff?\s*[\[{<]")
 _CORPUS_OPTION = f"{option('encoding', 'NAME')} if it is a corpus"
 
 
@@ -37,7 +42,10 @@ def read_lines(
     number = 0
     try:
         with opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="") as file:
-            for whole in file:
+            while whole := file.readline(MAX_LINE):
+                if _is_unfinished(whole):
+                    _check_rest(file, whole, f"{path}, line {number + 1}")
+                    whole += file.readline()
                 if not _is_text(whole):
                     raise UnicodeError
                 number += 1
@@ -57,12 +65,30 @@ def read_lines(
         raise InputError(f"{path}: Cannot read this file: {reason}.") from None
 
 
-def take_opening(lines: Iterator[Line], count: int, counts: Callable[[Line], bool]) -> list[Line]:
-    """Take lines until there are enough of those that count."""
+def _is_unfinished(piece: str) -> bool:
+    return len(piece) == MAX_LINE and not piece.endswith(("\n", "\r"))
+
+
+def _check_rest(file: TextIO, start: str, place: str) -> None:
+    """Measure the rest of a long line without holding it, and go back."""
+    limit = MAX_EXPORT_LINE if _EXPORT.match(start) else MAX_LINE
+    position, length, piece = file.tell(), len(start), start
+    while _is_unfinished(piece):
+        if length >= limit:
+            raise InputError(
+                f"{place}: The line passes the limit of {limit:,} characters. Split it, with one "
+                "document, JSON object or seed on each line."
+            )
+        length += len(piece := file.readline(MAX_LINE))
+    file.seek(position)
+
+
+def take_opening(lines: Iterator[Line], count: int, counts: Callable[[Line], int]) -> list[Line]:
+    """Take lines until what they count for adds up to `count`."""
     opening = []
     for line in lines:
         opening.append(line)
-        if not (count := count - counts(line)):
+        if (count := count - counts(line)) <= 0:
             break
     return opening
 

@@ -1,11 +1,12 @@
 """Read a corpus with the reader for its format."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from spacy.tokens import Doc
 
@@ -20,13 +21,22 @@ from .formats import SUFFIXES, check_format, detect_format, named_format, suffix
 from .jsonl import read_json, read_jsonl
 from .lines import read_lines, take_opening
 from .notes import Notes
-from .plain_text import read_text, read_whole
+from .plain_text import read_plain, read_whole
 from .pubtator import read_pubtator
-from .record import Record, as_records
+from .python_corpus import read_objects
+from .python_values import DataFrame
+from .record import Record
 from .source import Source, option
 from .table import read_table
+from .web_page import visible_text
 
-Corpus = str | PathLike[str] | Iterable[str | Doc | Record]
+Corpus = (
+    str
+    | PathLike[str]
+    | Iterable[str | Doc | Record | Mapping[str, Any] | Sequence[Any]]
+    | Mapping[Any, Any]
+    | DataFrame
+)
 
 _LINES_TO_SNIFF = 20
 
@@ -34,13 +44,16 @@ _LINES_TO_SNIFF = 20
 def read_corpus(corpus: Corpus, *, reporter: Reporter | None = None) -> Iterator[Record]:
     """Stream the records of a corpus.
 
-    corpus (Corpus): The path of a file or a folder, a `Source`, or an iterable of strings or Docs.
+    corpus (Corpus): The path of a file or a folder, a `Source`, a pandas DataFrame, a mapping
+        of ids to texts, or an iterable of strings, Docs, dicts or (text, annotations) pairs.
     reporter (Reporter | None): Is warned, at the end, of whatever was passed over or changed.
     """
     notes = Notes()
     has_text = False
     records = (
-        _read_path(corpus, notes) if isinstance(corpus, str | PathLike) else as_records(corpus)
+        _read_path(corpus, notes)
+        if isinstance(corpus, str | PathLike)
+        else read_objects(corpus, notes)
     )
     for record in records:
         has_text = has_text or bool(record.text.strip())
@@ -110,12 +123,16 @@ def _read_file(path: Path, source: Source, folder: Path | None, notes: Notes) ->
     filled = [line for line in opening if line.text.strip()]
     lines = chain(opening, lines)
     found = (format or detect_format(path, filled, source.text_column)) if filled else "text"
+    fields = {"id": _identifier(path, folder)}
     match found:
         case "text" if folder and (filled or suffix_of(path) not in SUFFIXES):
-            identifier = _identifier(path, folder)
-            return [Record(read_whole(path, source.encoding), fields={"id": identifier})]
-        case "text":
-            return read_text(lines)
+            return [Record(read_whole(path, source.encoding), fields=fields)]
+        case "paragraphs" if folder:
+            return (replace(one, fields={**fields}) for one in read_plain(lines, format, notes))
+        case "text" | "paragraphs":
+            return read_plain(lines, format, notes)
+        case "html":
+            return [Record(visible_text(lines), fields=fields)]
         case "jsonl":
             records = read_jsonl(lines, source.text_column, notes)
         case "json":

@@ -59,14 +59,14 @@ def read_json(lines: list[Line]) -> Iterator[Rule]:
     document = _Document(lines)
     for start, value in document.values():
         for offset, item in document.parts(start) if isinstance(value, list) else [(start, value)]:
-            if _is_mapping(item):
+            if is_mapping(item):
                 yield from _from_mapping(document, offset)
             else:
                 with located(document.place(offset)):
-                    yield from _from_row(item)
+                    yield from row_rules(item)
 
 
-def _is_mapping(item: Any) -> bool:
+def is_mapping(item: Any) -> bool:
     if not isinstance(item, dict) or "label" in item:
         return False
     # A label may be called "condition" or "Name", but then its terms are in a list.
@@ -86,7 +86,7 @@ def _from_mapping(document: _Document, start: int) -> Iterator[Rule]:
                 yield Rule.for_term(term, label)
 
 
-def _from_row(row: Any) -> list[Rule]:
+def row_rules(row: Any) -> list[Rule]:
     match row:
         case {"label": str(label), "pattern": str(term)}:
             return [Rule.for_term(term, label)]

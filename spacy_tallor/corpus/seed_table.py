@@ -1,14 +1,18 @@
 """A table of labels and terms, as a spreadsheet saves it or a person types it."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from ..errors import InputError, located
 from ..rules import Rule
 from .formulas import unescape_formula
+from .misread_rows import check_comma, is_shifted, usual_width
 from .term_files import LABEL_HEADERS, TERM_HEADERS, Row, column_names, unnamed_column
 
 _MIN_TERMS_IN_UNEVEN_COLUMNS = 3
 _MIN_TERMS_UNDER_CAPITALS = 5
+# After a number it is a sign for inches, and inside a word it may be a letter's mark.
+_STRAY_QUOTE = re.compile(r'[^"]*(?:[^"\d\s]"(?!\w)|\s")[^"]*')
 
 
 class Garbled(str):
@@ -23,6 +27,12 @@ def read_table(rows: list[Row]) -> Iterator[Rule]:
                     f"The spreadsheet holds {garbled[0]}, which may not be what was typed. "
                     "Format the cell as text, and type it again."
                 )
+            for cell in (term, label):
+                if _STRAY_QUOTE.fullmatch(cell) and cell in row.written and '""' not in row.written:
+                    raise InputError(
+                        f"{cell!r} has a stray double quote. Remove it, or else double it and put "
+                        "the cell in double quotes."
+                    )
             yield Rule.for_term(unescape_formula(term), unescape_formula(label))
 
 
@@ -40,7 +50,7 @@ def _seeds(rows: list[Row]) -> Iterator[tuple[Row, str, str]]:
             _check_title(rows[:position], *columns)
             return _seed_in_each_row(header, rows[position + 1 :], *columns)
     top = next((position for position, row in enumerate(rows) if len(row.filled) > 1), 0)
-    if _has_label_over_each_column(rows[top], rows[top + 1 :]):
+    if has_label_over_each_column(rows[top], rows[top + 1 :]):
         return _seed_in_each_cell(rows[top], rows[top + 1 :])
     label_column = _guess_label_column(rows)
     header = Row("", ["term", "label"] if label_column else ["label", "term"])
@@ -52,6 +62,7 @@ def _seed_in_each_row(
 ) -> Iterator[tuple[Row, str, str]]:
     width = header.filled[-1] + 1
     names = column_names(header.cells[:width])
+    usual = usual_width(row.cells for row in rows)
     for row in rows:
         term, label = row.cell(term_column), row.cell(label_column)
         if label.startswith("#") or column_names(row.cells[:width]) == names:
@@ -60,18 +71,29 @@ def _seed_in_each_row(
             raise InputError(f"{row.place}: Expected a label and a term, each in its own cell.")
         if any(row.cells[width:]):
             raise unnamed_column(row)
+        _check_split(row, (term_column, label_column), header, usual)
         yield row, term, label
 
 
 def _seed_in_each_cell(header: Row, rows: list[Row]) -> Iterator[tuple[Row, str, str]]:
+    usual = usual_width(row.cells for row in rows)
     for row in rows:
         for column in row.filled if row.cells != header.cells else ():
             if not header.cell(column):
                 raise unnamed_column(row)
+            _check_split(row, [column], header, usual)
             yield row, row.cells[column], header.cells[column].removesuffix(":")
 
 
-def _has_label_over_each_column(header: Row, rows: list[Row]) -> bool:
+def _check_split(row: Row, columns: Sequence[int], header: Row, usual: int) -> None:
+    if row.written and header.written and is_shifted(row.cells, min(columns), header.cells, usual):
+        raise unnamed_column(row)
+    with located(row.place):
+        for column in columns:
+            check_comma(row.written, row.cells, column)
+
+
+def has_label_over_each_column(header: Row, rows: list[Row]) -> bool:
     """Whether the table cannot be taken for one whose rows each hold a label."""
     columns: dict[int, list[str]] = {column: [] for column in header.filled}
     labels = [header.cells[column] for column in columns]
@@ -99,13 +121,17 @@ def _has_label_over_each_column(header: Row, rows: list[Row]) -> bool:
     )
 
 
+def repeating_column(pairs: Sequence[Sequence[str]]) -> int | None:
+    """Which of two columns has fewer distinct values, as labels do beside terms."""
+    first, second = (len({pair[column].lower() for pair in pairs}) for column in (0, 1))
+    return None if first == second else int(second < first)
+
+
 def _guess_label_column(rows: list[Row]) -> int:
-    columns = [[row.cell(column).lower() for row in rows] for column in (0, 1)]
-    first, second = (len(set(column)) for column in columns)
-    label_column = int(second < first)
-    labels = columns[label_column]
+    label_column = repeating_column([(row.cell(0), row.cell(1)) for row in rows])
+    labels = [row.cell(label_column or 0).lower() for row in rows]
     # Labels repeat, so a first row with a label of its own may be a title or an unknown header.
-    if first == second or not labels[0] or labels.count(labels[0]) == 1:
+    if label_column is None or not labels[0] or labels.count(labels[0]) == 1:
         raise InputError(
             f"{rows[0].place}: Cannot tell which column holds the labels. Start the table with "
             "the header 'label' and 'term', split by a tab or a comma. If each column has a "

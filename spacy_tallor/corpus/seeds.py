@@ -1,10 +1,11 @@
 """Read seeds: terms in a table or a mapping, patterns, or rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError, located
 from ..rules import Rule
@@ -12,23 +13,31 @@ from ..rules.conditions import check_unicode
 from ..rules.syntax import looks_like_rule
 from .formats import suffix_of
 from .lines import Line, looks_like_object
+from .python_seeds import read_objects
+from .python_values import DataFrame
 from .seed_json import read_json
 from .seed_table import read_table
 from .seed_workbook import read_workbook
 from .seed_yaml import read_yaml
 from .term_files import label_key, read_term_lines, split_rows
 
-Seeds = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[Rule | str]
+Seeds = (
+    str
+    | PathLike[str]
+    | Mapping[str, Iterable[str]]
+    | Iterable[Rule | str | Sequence[Any] | Mapping[str, Any]]
+    | DataFrame
+)
 
 
 def read_seeds(path: Seeds) -> list[Rule]:
     """Read seeds as rules, each of them once.
 
     path (Seeds): The path of a table, a mapping, a patterns file or a rules file, or a `Source`
-        that names its encoding too; a mapping of labels to terms; or an iterable of Rules or of
-        their one-line forms.
+        that names its encoding too; a mapping of labels to terms, or of terms to labels; a pandas
+        Series or DataFrame; or an iterable of pairs, dicts, Rules or their one-line forms.
     """
-    rules = list(_read(path))
+    rules = list(_read_file(path) if isinstance(path, str | PathLike) else read_objects(path))
     name = path if isinstance(path, str | PathLike) else "The input"
     if not rules:
         raise InputError(f"{name} holds no seeds.")
@@ -43,24 +52,6 @@ def read_seeds(path: Seeds) -> list[Rule]:
         for rule, label in zip(rules, labels, strict=True)
     )
     return list({rule.id: rule for rule in respelled}.values())
-
-
-def _read(seeds: Seeds) -> Iterator[Rule]:
-    if isinstance(seeds, str | PathLike):
-        yield from _read_file(seeds)
-    elif isinstance(seeds, Mapping):
-        for label, terms in seeds.items():
-            is_many = isinstance(terms, Iterable) and not isinstance(terms, str)
-            for term in terms if is_many else [terms]:
-                if not isinstance(term, str) or not isinstance(label, str):
-                    raise InputError(f"A label and a term are strings, unlike {label!r}: {term!r}.")
-                yield Rule.for_term(term, label)
-    else:
-        for number, seed in enumerate(seeds, start=1):
-            with located(f"Seed {number}"):
-                if not isinstance(seed, str | Rule):
-                    raise InputError(f"Expected a Rule or its one-line form, but found {seed!r}.")
-                yield Rule.parse(seed) if isinstance(seed, str) else seed
 
 
 def _read_file(source: str | PathLike[str]) -> Iterator[Rule]:

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ..errors import InputError, located
@@ -13,6 +13,7 @@ from .formulas import unescape_formula
 from .json_records import to_record
 from .json_spans import SPAN_KEYS, to_mentions
 from .lines import Line, take_opening
+from .misread_rows import check_comma, check_swallowed, is_shifted, usual_width
 from .notes import TITLE_SKIPPED, Notes
 from .record import Mention, Record
 from .source import option
@@ -21,14 +22,25 @@ from .source import option
 _ONE_COLUMN = "\0"
 _SEPARATORS = _ONE_COLUMN + "\t,;|"
 _LINES_FOR_HEADER = 20
+_ROWS_FOR_WIDTH = 20
 _KNOWN_NAMES = {"id", "text", "answer", *SPAN_KEYS}
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
+# A cell that only a program which quotes would write.
+_ESCAPED = re.compile(r'"[^"]*(?:""[^"]+""[^"]*)++"')
 _RESTORED = (
     "The spans cut words unless the text's outer blanks or Windows line ends are undone, so it is "
     "read without them."
 )
+_JOINED = (
+    "Double quotes make one document of several lines. If they are stray, write each as "
+    '"" inside a quoted cell.'
+)
 
-_Row = tuple[Line, list[str]]
+
+class _Row(NamedTuple):
+    line: Line
+    cells: list[str]
+    written: str
 
 
 class _Header(NamedTuple):
@@ -51,20 +63,48 @@ def read_table(
     exact = "spans" in _lower(header.cells)
     names = _names(header, exact)
     text_position = _lower(header.cells).index(text_column.lower())
-    for line, cells in _rows(chain(opening[header.line.number :], lines), header, exact, is_tsv):
-        if not "".join(cells).strip() or (len(names) > 1 and _lower(cells) == _lower(header.cells)):
-            continue
+    rows = _rows(chain(opening[header.line.number :], lines), header, exact, is_tsv)
+    for line, cells, _ in _checked(rows, header, len(names), text_position, notes):
         with located(line.place):
-            if len(cells) <= text_position or "".join(cells[len(names) :]).strip():
-                raise InputError(
-                    f"The row has {len(cells)} cells, but the header names {len(names)}. Put "
-                    f"double quotes around a text that holds {header.separator!r} or a line end."
-                )
             values = [unescape_formula(cell) if exact else cell.strip() for cell in cells]
             row = _with_spans(dict(zip(names, values + [""] * len(names), strict=False)))
             _restore_text(row, names[text_position], line.place, notes)
             record = to_record(row, names[text_position], line.place, notes)
         yield record
+
+
+def _checked(
+    rows: Iterable[_Row], header: _Header, width: int, text_position: int, notes: Notes
+) -> Iterator[_Row]:
+    """The rows that hold documents. One that may be split wrongly is refused."""
+    rows = (row for row in rows if "".join(row.cells).strip())
+    opening = list(islice(rows, _ROWS_FOR_WIDTH))
+    usual = usual_width(row.cells for row in opening)
+    # Where rows leave out their last cells, the count cannot show a comma of prose.
+    uneven = any(len(row.cells) < width for row in opening) and ", " not in header.line.text
+    # A program that quotes even the header leaves no quote astray.
+    all_quoted = f'"{header.cells[text_position]}"' in header.line.text
+    for row in chain(opening, rows):
+        line, cells, written = row
+        if width > 1 and _lower(cells) == _lower(header.cells):
+            continue
+        with located(line.place):
+            if (
+                len(cells) <= text_position
+                or "".join(cells[width:]).strip()
+                or is_shifted(cells, text_position, header.cells, usual)
+            ):
+                raise InputError(
+                    f"The row has {len(cells)} cells, but the header names {width}. Put "
+                    f"double quotes around a text that holds {header.separator!r} or a line end."
+                )
+            check_comma(written, cells, text_position, prose=uneven)
+            if len(written) > len(line.text + line.end) and not all_quoted:
+                if width > 1:
+                    check_swallowed(cells[:width], header.separator)
+                elif '"' not in cells[0]:
+                    notes.add(line.place, _JOINED)
+        yield row
 
 
 def _lower(cells: Sequence[str]) -> list[str]:
@@ -108,6 +148,8 @@ def _skip_title(lines: Sequence[Line], header: _Header, notes: Notes) -> None:
 
 
 def _names(header: _Header, exact: bool) -> list[str]:
+    if _split(header.line._replace(text=header.line.text + "\n"), header.separator) != header.cells:
+        raise InputError(f"{header.line.place}: A double quote in the header is not closed.")
     cells = [(unescape_formula(cell) if exact else cell).strip() for cell in header.cells]
     while cells and not cells[-1]:
         cells.pop()
@@ -131,6 +173,8 @@ def _rows(lines: Iterable[Line], header: _Header, exact: bool, is_tsv: bool) -> 
     try:
         quoted = list(_quoted_rows(lines, header, exact))
     except InputError:
+        if any(_ESCAPED.fullmatch(cell) for row in unquoted for cell in row.cells):
+            raise
         return unquoted
     # Every line is a whole row, so a stray quotation mark must not join two of them.
     return unquoted if len(header.cells) > 1 and len(quoted) < len(lines) else quoted
@@ -148,7 +192,7 @@ def _quoted_rows(lines: Iterable[Line], header: _Header, exact: bool) -> Iterato
         for cells in csv.reader(
             whole_lines(), delimiter=header.separator, skipinitialspace=not exact, strict=True
         ):
-            yield of_row[0], cells
+            yield _Row(of_row[0], cells, "".join(line.text + line.end for line in of_row))
             of_row.clear()
     except csv.Error as error:
         raise InputError(
@@ -159,8 +203,9 @@ def _quoted_rows(lines: Iterable[Line], header: _Header, exact: bool) -> Iterato
 
 def _unquoted_rows(lines: Sequence[Line], header: _Header) -> list[_Row] | None:
     """The rows if the file can be one of those that many programs write with no quoting."""
-    rows = [(line, line.text.split(header.separator)) for line in lines if line.text.strip()]
-    return rows if all(len(cells) == len(header.cells) for _, cells in rows) else None
+    filled = (line for line in lines if line.text.strip())
+    rows = [_Row(line, line.text.split(header.separator), line.text) for line in filled]
+    return rows if all(len(row.cells) == len(header.cells) for row in rows) else None
 
 
 def _with_spans(row: dict[str, Any]) -> dict[str, Any]:

@@ -25,8 +25,11 @@ _NO_CELLS = re.compile(rf'(?:[\s"{_SEPARATORS}]|[:=-]{{3}}[:=-]*+)*')
 
 
 class Row(NamedTuple):
+    """written (str): The line that the cells were split from, if they were."""
+
     place: str
     cells: list[str]
+    written: str = ""
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -39,9 +42,10 @@ class Row(NamedTuple):
 def read_term_lines(source: str | PathLike[str]) -> list[Line]:
     path, encoding = Path(source), source.encoding if isinstance(source, Source) else None
     # One option names the encoding of seeds and feedback, but the report's download is UTF-8.
-    with suppress(OSError):
-        if encoding and path.is_file() and path.read_bytes().startswith(codecs.BOM_UTF8):
-            encoding = None
+    if encoding and path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            if file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
+                encoding = None
     lines = read_lines(path, encoding, encoding_option=_ENCODING_OPTION)
     return [line for line in lines if not _FENCE.fullmatch(line.text)]
 
@@ -54,7 +58,7 @@ def label_key(label: str) -> str:
 def split_rows(lines: list[Line]) -> list[Row]:
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in line.text for line in lines))
     filled = (line for line in lines if not _NO_CELLS.fullmatch(line.text))
-    return [Row(line.place, _split(line, separator)) for line in filled]
+    return [Row(line.place, _split(line, separator), line.text) for line in filled]
 
 
 def _split(line: Line, separator: str) -> list[str]:

@@ -121,8 +121,6 @@ def test_docbin_keeps_tokens_and_parse_but_hides_labels(tmp_path):
 
 def test_python_objects(read):
     assert read(["a", spacy.blank("en")("b"), Record("c")]) == [(text, None) for text in "abc"]
-    with pytest.raises(InputError, match="strings or Docs, not dict"):
-        read([{"text": "a"}])
 
 
 BAD_LINES = [

@@ -107,8 +107,7 @@ def test_missing_file(tmp_path):
         ({}, "no seeds"),
         ({"X": [5]}, "are strings"),
         ({"X": None}, "are strings"),
-        (['TokenString="a" -> X', "aspirin"], "Seed 2: Expected one of"),
-        ([("X", "a")], "Seed 1: Expected a Rule"),
+        (['TokenString="a" -> X', "aspirin"], "Seed 2: 'aspirin' has no label"),
     ],
 )
 def test_bad_objects(seeds, message):
