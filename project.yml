@@ -3,6 +3,8 @@ description: >
   Learn a tagger and readable rules from unlabelled text and about 20 example names. It runs on
   a model-written sample by default. Point the vars at your own files, as in
   `spacy project run bootstrap . --vars.corpus mine.txt --vars.seeds seeds.tsv --vars.dev gold.jsonl`.
+  To add the decisions that you downloaded from the report, run
+  `spacy project run review . --vars.feedback PATH` with the same vars.
   With labelled sentences in place of seeds, run `few-labels`, or `few-labels-and-text` to learn
   from unlabelled text as well.
 
@@ -14,6 +16,8 @@ vars:
   lang: "en"
   config: "configs/project.cfg"
   output: "training/bootstrap"
+  # For `review`: the file that the report downloads.
+  feedback: "feedback.tsv"
   # For `few-labels`. `few-labels-and-text` reads `corpus` too, as the unlabelled text.
   labelled: "assets/sample/labelled.jsonl"
   train_output: "training/few-labels"
@@ -44,6 +48,10 @@ workflows:
     - convert
     - learn
     - evaluate
+  review:
+    - convert
+    - learn-feedback
+    - evaluate
   few-labels:
     - train
     - evaluate-trained
@@ -53,6 +61,8 @@ workflows:
     - evaluate-trained
 
 # Two bare vars must not follow each other in a list: interpolation would join them into one.
+# A run reads its folder's feedback.tsv. That is listed as an output, since a dep must exist, and
+# a change to either makes a step run again.
 commands:
   - name: "convert"
     help: "Check the corpus, and write it as JSONL"
@@ -67,11 +77,20 @@ commands:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\""
     deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
     outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl", "${vars.output}/report.html"]
+    outputs_no_cache: ["${vars.output}/feedback.tsv"]
+
+  - name: "learn-feedback"
+    help: "Like learn, and add a downloaded feedback file to the earlier rounds"
+    script:
+      - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --feedback \"${vars.feedback}\""
+    deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}", "project.yml", "${vars.feedback}"]
+    outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl", "${vars.output}/report.html"]
+    outputs_no_cache: ["${vars.output}/feedback.tsv"]
 
   - name: "evaluate"
     help: "Score the tagger on the gold data"
     script:
-      - "python -m spacy_tallor evaluate \"${vars.output}/pipeline\" \"${vars.dev}\" --output metrics/dev.json"
+      - "python -m spacy_tallor evaluate \"${vars.output}/pipeline\" \"${vars.dev}\" --output metrics/dev.json --force"
     deps: ["${vars.output}/pipeline", "${vars.dev}"]
     outputs: ["metrics/dev.json"]
 
@@ -81,6 +100,7 @@ commands:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --fine-tune"
     deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
     outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl", "${vars.output}/report.html"]
+    outputs_no_cache: ["${vars.output}/feedback.tsv"]
 
   - name: "train-gpu"
     help: "Like fine-tune, on a GPU"
@@ -88,6 +108,7 @@ commands:
       - "python -m spacy_tallor bootstrap corpus/train.jsonl --seeds \"${vars.seeds}\" --output \"${vars.output}\" --lang \"${vars.lang}\" --config \"${vars.config}\" --fine-tune --gpu-id \"${vars.gpu_id}\""
     deps: ["${vars.seeds}", "corpus/train.jsonl", "${vars.config}"]
     outputs: ["${vars.output}/pipeline", "${vars.output}/rules.jsonl", "${vars.output}/report.html"]
+    outputs_no_cache: ["${vars.output}/feedback.tsv"]
 
   - name: "train"
     help: "Learn a tagger from the labelled sentences alone"
@@ -102,11 +123,12 @@ commands:
       - "python -m spacy_tallor train \"${vars.labelled}\" --unlabelled corpus/train.jsonl --output \"${vars.train_output}\" --lang \"${vars.lang}\" --config \"${vars.config}\""
     deps: ["${vars.labelled}", "corpus/train.jsonl", "${vars.config}"]
     outputs: ["${vars.train_output}/pipeline", "${vars.train_output}/rules.jsonl", "${vars.train_output}/report.html"]
+    outputs_no_cache: ["${vars.train_output}/feedback.tsv"]
 
   - name: "evaluate-trained"
     help: "Score the tagger from train or train-with-text on the gold data"
     script:
-      - "python -m spacy_tallor evaluate \"${vars.train_output}/pipeline\" \"${vars.dev}\" --output metrics/few-labels.json"
+      - "python -m spacy_tallor evaluate \"${vars.train_output}/pipeline\" \"${vars.dev}\" --output metrics/few-labels.json --force"
     deps: ["${vars.train_output}/pipeline", "${vars.dev}"]
     outputs: ["metrics/few-labels.json"]
 
@@ -114,7 +136,7 @@ commands:
     help: "Train a small, fast tagger to imitate the one from learn, and score it"
     script:
       - "python -m spacy_tallor distill \"${vars.output}/pipeline\" corpus/train.jsonl --output \"${vars.distill_output}\" --config \"${vars.config}\""
-      - "python -m spacy_tallor evaluate \"${vars.distill_output}/pipeline\" \"${vars.dev}\" --output metrics/distilled.json"
+      - "python -m spacy_tallor evaluate \"${vars.distill_output}/pipeline\" \"${vars.dev}\" --output metrics/distilled.json --force"
     deps: ["${vars.config}", "corpus/train.jsonl", "${vars.output}/pipeline", "${vars.dev}"]
     outputs: ["${vars.distill_output}/pipeline", "metrics/distilled.json"]
 

@@ -61,9 +61,9 @@ class Bench:
         return Run(result, predicted, self.score(predicted))
 
     def predict(self, nlp: spacy.Language) -> list[tuple[Mention, ...]]:
-        """From the cached vectors, which are of full precision."""
+        """What `tag` gives, from cached vectors."""
         [(_, tagger)] = nlp.pipeline
-        return Monitor(self.gold, self.base, tagger, Reporter()).predict()
+        return Monitor(self.gold, nlp, tagger, Reporter()).predict()
 
     def tag(self, nlp: spacy.Language) -> list[tuple[Mention, ...]]:
         """As a user's pipeline does."""

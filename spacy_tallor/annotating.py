@@ -1,7 +1,8 @@
 """Run a pipeline over records, a chunk at a time, in memory that does not grow."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from threading import RLock
 from typing import Any, Generic, TypeVar
 
 from spacy.language import Language
@@ -17,6 +18,10 @@ from .devices import on_gpu
 from .errors import InputError
 from .fingerprint import settings_of
 from .learning.parsing import entity_pipes
+from .pipeline.annotate import check_threshold
+from .pipeline.entity_tagger import EntityTagger
+from .pipeline.rule_labeler import RuleLabeler
+from .pipeline.span_scores import by_precedence
 
 Result = TypeVar("Result")
 # Each record's text, fields and tokens. A Doc would take its whole vocabulary to the worker.
@@ -24,6 +29,8 @@ Chunk = list[tuple[str, Mapping[str, Any], bytes | None]]
 
 # The tokenizer caches nothing in a memory zone, so the common words must come in before it.
 _STRINGS_TO_KEEP = 100_000
+# Two threads that changed one threshold at once would restore each other's.
+_changing_thresholds = RLock()
 
 
 def check_tags_entities(nlp: Language) -> None:
@@ -48,11 +55,25 @@ class ChunkTagger(Generic[Result]):
 
     finish (Callable): Turns the entries into a result that holds no Doc, as those do not last.
     borrowed (bool): The pipeline is the caller's, who may keep Docs of it or use it meanwhile.
+    threshold (float | None): Replaces that of our components while a chunk is tagged.
     """
 
     def __init__(
-        self, nlp: Language, finish: Callable[[list[Entry], Language], Result], *, borrowed: bool
+        self,
+        nlp: Language,
+        finish: Callable[[list[Entry], Language], Result],
+        *,
+        borrowed: bool,
+        threshold: float | None = None,
     ) -> None:
+        if threshold is not None:
+            threshold = check_threshold(threshold, "tag")
+            if not _scoring_pipes(nlp):
+                raise InputError(
+                    "A threshold needs a span_tagger, dep_trigger_ner or rule_labeler, and the "
+                    f"pipeline has {nlp.pipe_names}. Leave it out."
+                )
+        self._threshold = threshold
         self._nlp = nlp
         self._finish = finish
         self._borrowed = borrowed
@@ -70,7 +91,7 @@ class ChunkTagger(Generic[Result]):
                 getattr(self._nlp.get_pipe(name), "__dict__", {}).update(settings_of(pipe))
 
     def __call__(self, chunk: Chunk) -> Result:
-        with self._forgetting_words():
+        with self._forgetting_words(), _with_threshold(self._nlp, self._threshold):
             nlp = self._nlp
             docs = [
                 nlp.make_doc(text) if tokens is None else unpack_tokens(tokens, nlp.vocab)
@@ -93,6 +114,26 @@ class ChunkTagger(Generic[Result]):
         return self._nlp.memory_zone()
 
 
+def _scoring_pipes(nlp: Language) -> list[EntityTagger | RuleLabeler]:
+    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, EntityTagger | RuleLabeler)]
+
+
+@contextmanager
+def _with_threshold(nlp: Language, threshold: float | None) -> Iterator[None]:
+    if threshold is None:
+        yield
+        return
+    with _changing_thresholds:
+        earlier = [(pipe, pipe.threshold) for pipe in _scoring_pipes(nlp)]
+        try:
+            for pipe, _ in earlier:
+                pipe.threshold = threshold
+            yield
+        finally:
+            for pipe, own in earlier:
+                pipe.threshold = own
+
+
 def _entry(text: str, fields: Mapping[str, Any], doc: Doc) -> Entry:
     mentions, scores = mentions_of(doc.ents), scores_of(doc)
     return Entry(Record(text, mentions, fields, doc), {m: scores.get(m) for m in mentions})
@@ -102,7 +143,7 @@ def span_attrs(doc: Doc, name: str) -> dict[Mention, Any]:
     """What the span groups' `attrs[name]` say of each of their spans."""
     return {
         mention: value
-        for group in doc.spans.values()
+        for group in reversed(by_precedence(doc))
         for mention, value in zip(mentions_of(group), group.attrs.get(name, ()), strict=False)
     }
 

@@ -1,24 +1,40 @@
 """Score a pipeline against gold."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 from spacy.language import Language
 
 from .annotating import annotate
 from .corpus import Corpus, read_labelled
 from .corpus.record import mentions_of
+from .corpus.writers.output import writing_text
+from .destination import Destination
+from .inputs import data_paths, pipeline_paths
 from .learning.parsing import entity_pipes, load_pipeline
 from .metrics import Scores, score_records
 from .progress import Reporter
 from .tagging import Pipeline
 
 
-def evaluate(pipeline: Pipeline, gold: Corpus, *, reporter: Reporter | None = None) -> Scores:
+def evaluate(
+    pipeline: Pipeline,
+    gold: Corpus,
+    *,
+    output: str | Path | None = None,
+    force: bool = False,
+    reporter: Reporter | None = None,
+) -> Scores:
     """Score exact offsets and labels against every gold mention, and group the errors.
 
     gold (Corpus): The path of a labelled corpus file, a `Source`, or Docs with entities.
+    output (str | Path | None): A JSON file to write the scores to.
+    force (bool): Replace a file that tallor did not write, or that was edited since.
     """
     reporter = reporter or Reporter()
+    inputs = [*data_paths(gold), *pipeline_paths(pipeline)]
+    destination = None if output is None else Destination(output, inputs, force=force)
     records = read_labelled(gold, reporter=reporter)
     nlp = load_pipeline(pipeline)
     predicted, inside_tokens = [], 0
@@ -27,9 +43,12 @@ def evaluate(pipeline: Pipeline, gold: Corpus, *, reporter: Reporter | None = No
         mentions = set(record.mentions or ())
         inside_tokens += sum(doc.char_span(m.start, m.end) is None for m in mentions)
         predicted.append(mentions_of(doc.ents))
-    scores = score_records(records, predicted)
+    scores = replace(score_records(records, predicted), inside_tokens=inside_tokens)
     _check_labels(nlp, scores, reporter)
-    return replace(scores, inside_tokens=inside_tokens)
+    if destination:
+        with writing_text(destination) as file:
+            file.write(json.dumps(scores.to_dict(), indent=2) + "\n")
+    return scores
 
 
 def _check_labels(nlp: Language, scores: Scores, reporter: Reporter) -> None:

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from reprlib import repr as brief
 from typing import Any
 
 from .rules import Rule
 from .rules.wording import in_words, quote
 
 _SHOWN_UNCHECKED = 5
+_ON_AGREEMENT = "Agreement is no measure of being right: the tagger learned from these rules."
 
 
 @dataclass(frozen=True)
 class WordedRule:
-    """A `Rule`, with its condition in the one-line form and in plain words."""
+    """A `Rule`, with its condition in the one-line form and in plain words.
+
+    agreement (float | None): With the tagger. It is no measure of being right.
+    """
 
     id: str
     label: str
@@ -21,20 +26,23 @@ class WordedRule:
     seed: bool
     iteration: int
     support: int | None
-    precision: float | None
+    agreement: float | None
 
     @classmethod
     def of(cls, rule: Rule) -> "WordedRule":
         forms = str(rule.condition), in_words(rule.condition)
-        statistics = rule.support, rule.precision
+        statistics = rule.support, rule.agreement
         return cls(rule.id, rule.label, *forms, not rule.iteration, rule.iteration, *statistics)
+
+    def __repr__(self) -> str:
+        return f"<WordedRule: {self.label} if {brief(self.wording)}>"
 
     def __str__(self) -> str:
         notes = ["seed" if self.seed else f"learned in iteration {self.iteration}"]
         if self.support is not None:
             notes.append(f"support {self.support:,}")
-        if self.precision is not None:
-            notes.append(f"estimated precision {self.precision:.0%}")
+        if self.agreement is not None:
+            notes.append(f"agreement with the tagger {self.agreement:.0%}")
         return f"{self.label} if {self.wording} [{', '.join(notes)}]"
 
 
@@ -60,7 +68,8 @@ class ExplainedEntity:
     rules (list[WordedRule]): The rules that match it and have its label.
     opposing (list[WordedRule]): Those that match it and have another label.
     nearest (list[NearTerm]): The terms most like it, if `rules` is empty.
-    triggers (list[dict]): The "label" and "words" of each training trigger that it retrieved.
+    triggers (list[dict]): For each prototype that its sentence retrieved, the "label", and the
+        "words" of the sentence that did most to retrieve it.
     """
 
     text: str
@@ -72,6 +81,9 @@ class ExplainedEntity:
     opposing: list[WordedRule]
     nearest: list[NearTerm]
     triggers: list[dict[str, Any]]
+
+    def __repr__(self) -> str:
+        return f"<ExplainedEntity: {brief(self.text)} {self.label} at {self.start}-{self.end}>"
 
     def __str__(self) -> str:
         return self.describe("No rule matches.")
@@ -85,7 +97,7 @@ class ExplainedEntity:
         lines += _section("Rules that match:", self.rules)
         lines += _section("Rules that vote for another label:", self.opposing)
         lines += _section("Nearest terms (a likeness, not the cause):", self.nearest)
-        lines += _section("Training triggers that its sentence retrieved:", triggers)
+        lines += _section("Prototypes that its sentence retrieved, and by which words:", triggers)
         heading = f"{quote(self.text)} {self.label}, {score}, at {self.start}-{self.end}"
         return "\n".join(_section(heading, lines)) or heading
 
@@ -103,6 +115,9 @@ class Explanation:
     checked: int
     unchecked: list[WordedRule]
 
+    def __repr__(self) -> str:
+        return f"<Explanation: {len(self.entities):,} entities in {brief(self.text)}>"
+
     def __str__(self) -> str:
         if not self.entities:
             return "The pipeline finds no entities in this text."
@@ -115,6 +130,9 @@ class Explanation:
                 "",
                 ["There are no rules to check. Name a file of them with --rules."],
             )
+        shown = [rule for entity in self.entities for rule in (*entity.rules, *entity.opposing)]
+        if any(rule.agreement is not None for rule in (*shown, *self.unchecked[:_SHOWN_UNCHECKED])):
+            notes.append(_ON_AGREEMENT)
         return "\n\n".join([*(entity.describe(unmatched) for entity in self.entities), *notes])
 
     def _unchecked_note(self) -> str:

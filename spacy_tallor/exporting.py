@@ -8,7 +8,9 @@ from spacy.language import Language
 from .corpus import Seeds, read_seeds
 from .corpus.writers.jsonl import write_rows
 from .corpus.writers.output import writing_text
+from .destination import Destination
 from .errors import InputError
+from .inputs import data_paths, pipeline_paths
 from .learning.parsing import choose_base, entity_pipes
 from .progress import Reporter
 from .rules import Rule
@@ -22,6 +24,9 @@ class Exported(NamedTuple):
     written: list[Rule]
     left_out: list[Rule]
 
+    def __repr__(self) -> str:
+        return f"<Exported: {len(self.written):,} rules written, {len(self.left_out):,} left out>"
+
 
 def export_rules(
     rules: Seeds,
@@ -29,6 +34,7 @@ def export_rules(
     *,
     lang: str | None = None,
     base: str | Path | Language | None = None,
+    force: bool = False,
     reporter: Reporter | None = None,
 ) -> Exported:
     """Write rules to a JSONL file of `span_ruler` patterns, each with the id of its rule.
@@ -36,7 +42,9 @@ def export_rules(
     rules (Seeds): A rules file, or seeds in any form.
     base (str | Path | Language | None): The pipeline that will run the patterns, which depend on
         its tokens. The default is spaCy's small pipeline for `lang`, or else a blank one.
+    force (bool): Replace a file that tallor did not write, or that was edited since.
     """
+    destination = Destination(output, [*data_paths(rules), *pipeline_paths(base)], force=force)
     given = read_seeds(rules)
     nlp = choose_base(base, lang)
     with nlp.select_pipes(disable=entity_pipes(nlp)):
@@ -50,7 +58,7 @@ def export_rules(
     reason = "test context or negation, or tags that the base pipeline does not set"
     if not rows:
         raise InputError(f"No rule can be a pattern: they all {reason}. Use rule_labeler.")
-    with writing_text(Path(output)) as file:
+    with writing_text(destination) as file:
         write_rows(rows, file)
     if exported.left_out:
         count = len(exported.left_out)

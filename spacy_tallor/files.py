@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from filelock import FileLock
 
@@ -64,6 +65,20 @@ def checksum(path: Path) -> str:
         return "link" if path.is_symlink() else "folder" if path.is_dir() else "absent"
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def check_writable(folder: Path) -> None:
+    """Raise `OSError` unless files can be made in a folder, which need not exist yet."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    TemporaryFile(dir=nearest).close()
+
+
+def is_within(path: Path, other: Path) -> bool:
+    """Whether a path is `other` or lies inside it, by whatever links or spelling."""
+    # Both where a link leads, and where it stands.
+    places = [Path(os.path.realpath(path)), Path(os.path.realpath(path.parent))]
+    above = (p for place in places for p in (place, *place.parents) if p.exists())
+    return other.exists() and any(map(other.samefile, above))
 
 
 def exchange(first: Path, second: Path) -> bool:

@@ -54,6 +54,9 @@ class Scores:
     boundaries: Counts = Counts(0, 0, 0)
     errors: dict[str, Counter[str]] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        return f"<Scores: {self.total}, on {self.total.gold:,} gold mentions>"
+
     def to_dict(self) -> dict[str, Any]:
         return {
             **self.total.to_dict(),

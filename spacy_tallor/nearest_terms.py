@@ -9,7 +9,7 @@ from .explanation import NearTerm
 from .learning.parsing import entity_pipes
 from .pipeline.entity_tagger import EntityTagger
 from .rules import Rule
-from .rules.wording import listed_terms
+from .rules.conditions import terms_of
 from .vectors import unit
 
 _SHOWN = 3
@@ -20,7 +20,7 @@ def nearest_terms(
 ) -> dict[str, list[NearTerm]]:
     """Terms have no context, so each name is encoded without its own."""
     tagger = next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, EntityTagger)), None)
-    terms = [(term, rule) for rule in rules for term in listed_terms(rule.condition)]
+    terms = [(term.value, rule) for rule in rules for term in terms_of(rule.condition)]
     if tagger is None or not names or not terms:
         return {}
     vectors = _encode(nlp, tagger, [*names, *(term for term, _ in terms)])

@@ -169,6 +169,14 @@ class LabelledSpans:
         """The label that this sorted set gives each span, or -1."""
         return np.append(self.labels, -1)[locate(self.spans, spans)]
 
+    def among(self, others: "LabelledSpans") -> Mask:
+        """Which spans stand in another set with the same label."""
+        if not len(others) or not len(self):
+            return np.zeros(len(self), dtype=bool)
+        theirs = set(zip(others.spans.tolist(), others.labels.tolist(), strict=True))
+        ours = zip(self.spans.tolist(), self.labels.tolist(), strict=True)
+        return np.fromiter(map(theirs.__contains__, ours), bool)
+
     def scores_of(self, spans: Ints) -> Floats:
         """The score that this sorted set gives each span, or 0."""
         return np.append(self.scores, 0)[locate(self.spans, spans)]

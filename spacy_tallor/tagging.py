@@ -15,7 +15,9 @@ from .annotating import Chunk, ChunkTagger, check_tags_entities, to_chunks
 from .corpus import Corpus, read_corpus
 from .corpus.chunks import in_chunks
 from .corpus.writers import Entry, choose_format, render_part, write_parts
+from .destination import Destination
 from .fingerprint import pipeline_fingerprint
+from .inputs import data_paths, pipeline_paths
 from .journal import journal_for
 from .learning.parsing import load_pipeline
 from .progress import Reporter
@@ -28,17 +30,22 @@ _CHARACTERS_TO_REPAY_WORKER = 1_000_000
 
 
 def tag(
-    pipeline: Pipeline, texts: Corpus, *, reporter: Reporter | None = None
+    pipeline: Pipeline,
+    texts: Corpus,
+    *,
+    threshold: float | None = None,
+    reporter: Reporter | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """Yield `{"text", "spans": [{"start", "end", "label", "score"}]}` for each document.
+    """Yield `{"text", "spans": [{"start", "end", "label", "text", "score"}]}` for each document.
 
     pipeline (str | Path | Language): A pipeline, its name, its folder, or a bootstrap's output.
     texts (Corpus): The path of a corpus file, or an iterable of strings or Docs. A file's other
         fields, such as an id, are kept, and its own spans are not.
+    threshold (float | None): The lowest score of an entity, in place of the pipeline's own.
     """
     reporter = reporter or Reporter()
     size, nlp = _measure(texts), _load(pipeline)
-    job = ChunkTagger(nlp, _to_rows, borrowed=nlp is pipeline)
+    job = ChunkTagger(nlp, _to_rows, borrowed=nlp is pipeline, threshold=threshold)
     chunks = to_chunks(read_corpus(texts, reporter=reporter))
     with closing(map_in_order(job, chunks, repays=size.repays)) as results:
         yield from chain.from_iterable(reporter.track(results, "Tagging", size.chunks))
@@ -50,6 +57,8 @@ def tag_to_file(
     output: str | Path,
     *,
     to: str | None = None,
+    threshold: float | None = None,
+    force: bool = False,
     reporter: Reporter | None = None,
 ) -> int:
     """Write what `tag` finds to a file, and return the number of documents.
@@ -58,11 +67,16 @@ def tag_to_file(
 
     to (str | None): A format, as for `convert`. By default the suffix of `output` tells it, and
         JSONL serves where it does not.
+    force (bool): Replace a file that tallor did not write, or that was edited since.
     """
     output, reporter = Path(output), reporter or Reporter()
+    inputs = [*data_paths(texts), *pipeline_paths(pipeline)]
+    destination = Destination(output, inputs, force=force)
     to = choose_format(output, to, default="jsonl")
     size, nlp = _measure(texts), _load(pipeline)
-    job = ChunkTagger(nlp, partial(render_part, to=to), borrowed=nlp is pipeline)
+    job = ChunkTagger(
+        nlp, partial(render_part, to=to), borrowed=nlp is pipeline, threshold=threshold
+    )
     chunks = to_chunks(read_corpus(texts, reporter=reporter))
     opening = list(islice(chunks, 2))
     with ExitStack() as stack:
@@ -73,11 +87,11 @@ def tag_to_file(
 
         # One chunk has nothing to resume, and a large model's fingerprint takes seconds.
         if len(opening) > 1 and (fingerprint := pipeline_fingerprint(nlp)):
-            key = partial(_key, (fingerprint, to, workers_use_gpu()))
+            key = partial(_key, (fingerprint, to, threshold, workers_use_gpu()))
             parts = journal.resume(chain(opening, chunks), key, run)
         else:
             parts = run(chain(opening, chunks))
-        return write_parts(reporter.track(parts, "Tagging", size.chunks), output, to, reporter)
+        return write_parts(reporter.track(parts, "Tagging", size.chunks), destination, to, reporter)
 
 
 class _Size(NamedTuple):

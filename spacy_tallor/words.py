@@ -1,34 +1,42 @@
-"""A batch of Docs as flat columns, with one row for each token that is not blank."""
+"""A batch of Docs as flat columns, with a row for each token that is neither blank nor a mark."""
 
 import struct
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import accumulate, pairwise
+from functools import cached_property, partial
+from itertools import accumulate, compress, groupby, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IDS
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.strings import StringStore
+from spacy.strings import StringStore, hash_string
 from spacy.tokens import Doc, Span
+
+from . import layout
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
-SENTENCE_ENDS = frozenset(".!?。")
 # Curly quotes, and hyphens and dashes of any length, as a keyboard types them.
-_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2012\u2013\u2212", "''\"\"----")
+_TYPOGRAPHY = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2010\u2012\u2013\u2212", "''\"\"----", layout.INVISIBLE
+)
 # One `to_array` reads these from each Doc. The first three make a `WordType`.
-_COLUMNS = ("ORTH", "LEMMA", "POS", "IS_SPACE", "SPACY", "SENT_START", "HEAD")
+_COLUMNS = ("ORTH", "LEMMA", "POS", "IS_SPACE", "SPACY", "SENT_START", "HEAD", "PREFIX")
 _COLUMN_IDS = [IDS[name] for name in _COLUMNS]
 _TYPE_CODE = struct.Struct("3Q")
 _TYPE_DTYPE = np.dtype((np.void, _TYPE_CODE.size))
 # By the id of a tag. A word with no tag may be a noun too.
 _IS_NOUN = np.isin(np.arange(max(POS_IDS.values()) + 1), [0, POS_IDS["NOUN"], POS_IDS["PROPN"]])
+# By the low bits of its first character's hash, whether a token is worth testing for a mark.
+_LOW_BITS = 2**16 - 1
+_MAY_BE_MARK = np.zeros(_LOW_BITS + 1, dtype=bool)
+_MAY_BE_MARK[[hash_string(character) & _LOW_BITS for character in layout.MARK_OPENERS]] = True
+_WORDS_OF_PROSE = 7
 _MAX_KNOWN_TYPES = 2**16
 _MAX_KNOWN_CHARACTERS = 64
 
@@ -38,15 +46,16 @@ def joint(left: str, right: str) -> str:
     return " " if left[-1:].isalnum() and right[:1].isalnum() else ""
 
 
-def make_key(text: str) -> str:
+def make_key(text: str, *, cased: bool = False) -> str:
     """Reduce text to the form that rules compare, in which "5 - ht" equals "5-HT"."""
     # Short cuts for most words, and for most terms.
-    if text.isascii():
+    if text.isascii() and not cased:
         if text.isprintable() and " " not in text:
             return text.lower()
         if text.replace(" ", "").isalnum():
             return " ".join(text.lower().split())
-    parts = unicodedata.normalize("NFKC", text).casefold().translate(_TYPOGRAPHY).split()
+    text = unicodedata.normalize("NFKC", text)
+    parts = (text if cased else text.casefold()).translate(_TYPOGRAPHY).split()
     lefts = ["", *parts]
     return "".join(joint(left, part) + part for left, part in zip(lefts, parts, strict=False))
 
@@ -90,7 +99,11 @@ class Words:
         self.stores = list({id(doc.vocab): doc.vocab.strings for doc in self.docs}.values())
         self._first_tokens = self.bounds = [0, *accumulate(map(len, self.docs))]
         self._tokens = self._read(_COLUMN_IDS)
-        self.flat_token: Ints = np.logical_not(self._token_column("IS_SPACE")).nonzero()[0]
+        self._marks = self._find_marks()
+        is_word = np.logical_not(self._token_column("IS_SPACE"))
+        if self._marks:
+            is_word[self._marks] = False
+        self.flat_token: Ints = is_word.nonzero()[0]
         self._has_blanks = len(self.flat_token) < len(self._tokens)
         if self._has_blanks:
             self.bounds = self.flat_token.searchsorted(self._first_tokens).tolist()
@@ -180,7 +193,10 @@ class Words:
         """Whether a gap, or the end of its Doc, comes after each word."""
         gaps = self.column("SPACY").astype(bool)
         if len(gaps):
-            gaps[[row - 1 for row in (*self.bounds, *self._after_blanks)]] = True
+            rows = self._after_blanks
+            if self._marks:
+                rows = [row for row, between in self._between.items() if layout.is_gap(between)]
+            gaps[[row - 1 for row in (*self.bounds, *rows)]] = True
         return gaps
 
     @property
@@ -195,31 +211,60 @@ class Words:
         return self.gap_before.tolist()
 
     @cached_property
-    def opens_line(self) -> Mask:
-        """Whether each word is the first of its line or Doc."""
+    def opens_segment(self) -> Mask:
+        """Whether each word opens a Doc, a paragraph, a cell or a line that is not wrapped prose.
+
+        No name runs from one segment into the next.
+        """
         opens = np.zeros(len(self) + 1, dtype=bool)
         opens[self.bounds] = True
-        for row in self._after_blanks:
-            if not opens[row]:
-                doc = self.docs[self.doc[row]]
-                blanks = range(self.token[row - 1] + 1, self.token[row])
-                opens[row] = any("\n" in doc[i].text for i in blanks)
+        lines = {row for row, between in self._between.items() if layout.ends_line(between)}
+        breaks = {row for row, between in self._between.items() if layout.is_break(between)}
+        opens[list(breaks)] = True
+        cells = breaks.difference(lines, self.bounds)
+        if unsure := sorted(row for row in lines if not opens[row]):
+            blocks, function_words = opens.nonzero()[0].tolist(), self.column("IS_STOP")
+            opens[unsure] = True
+            for number, rows in groupby(unsure, partial(bisect_right, blocks)):
+                edges = [blocks[number - 1], *rows, blocks[number]]
+                if cells.isdisjoint(edges):
+                    block = [self._line(*edge, function_words) for edge in pairwise(edges)]
+                    opens[list(compress(edges, layout.find_wraps(block)))] = False
         return opens[:-1]
 
     @cached_property
+    def after_bare_break(self) -> Mask:
+        """Whether nothing but the layout parts each word from the one before it in its Doc."""
+        bare = np.zeros(len(self), dtype=bool)
+        for row in self._after_blanks:
+            if self.opens_segment[row] and self.doc[row] == self.doc[row - 1]:
+                bare[row] = self.text[row - 1] not in layout.PAUSES
+        return bare
+
+    @cached_property
+    def segment(self) -> Ints:
+        """A number that the words of one segment share."""
+        return self.opens_segment.cumsum() if self._has_blanks else self.doc
+
+    @cached_property
+    def segment_starts(self) -> Ints:
+        """The first row of each segment, and then the number of rows."""
+        return np.append(self.opens_segment.nonzero()[0], len(self))
+
+    @cached_property
     def sentence(self) -> Ints:
-        """A number that the words of one sentence share. An unsplit Doc is one sentence."""
-        return (self._token_column("SENT_START") == 1).cumsum()[self.flat_token] + self.doc
+        """A number that the words of one sentence share. An unsplit segment is one sentence."""
+        return (self._token_column("SENT_START") == 1).cumsum()[self.flat_token] + self.segment
 
     @cached_property
     def after_stop(self) -> Mask:
         """Whether each word follows a sign that ends a sentence."""
-        return np.array([False, *map(SENTENCE_ENDS.__contains__, self.text)])[:-1]
+        return np.array([False, *map(layout.SENTENCE_ENDS.__contains__, self.text)])[:-1]
 
     @cached_property
     def opens_sentence(self) -> Mask:
-        """Whether each word may owe a capital to its place: first in a line or sentence."""
-        opens = self.opens_line | self.after_stop
+        """Whether each word may owe a capital to its place: first in a segment or sentence."""
+        opens = self.opens_segment | self.after_stop
         opens[1:] |= self.sentence[1:] > self.sentence[:-1]
         return opens
 
@@ -252,6 +297,34 @@ class Words:
             return []
         return ((self.flat_token[1:] - self.flat_token[:-1] > 1).nonzero()[0] + 1).tolist()
 
+    @cached_property
+    def _between(self) -> dict[int, str]:
+        """The text that lies before each word which follows a blank token or a mark."""
+        orths = self._token_column("ORTH").view(np.uint64)
+        spaces, between = self._token_column("SPACY"), {}
+        for row in self._after_blanks:
+            before, token = self.flat_token[row - 1 : row + 1].tolist()
+            parts = [" " * spaces[before]]
+            for i in range(before + 1, token):
+                parts += self._store_of_token(i)[orths.item(i)], " " * spaces[i]
+            between[row] = "".join(parts)
+        return between
+
+    def _line(self, start: int, end: int, function_words: Ints) -> layout.Line:
+        wordy = end - start >= _WORDS_OF_PROSE or (
+            end - start > 2 and function_words[start:end].any()
+        )
+        text = self.spell(self.text, start, end)
+        return layout.Line(self._between.get(start, ""), text, self.text[start:end], bool(wordy))
+
+    def _find_marks(self) -> list[int]:
+        tokens = _MAY_BE_MARK[self._token_column("PREFIX") & _LOW_BITS].nonzero()[0].tolist()
+        orths = self._token_column("ORTH").view(np.uint64)
+        return [i for i in tokens if layout.MARK.fullmatch(self._store_of_token(i)[orths.item(i)])]
+
+    def _store_of_token(self, token: int) -> StringStore:
+        return self.docs[bisect_right(self._first_tokens, token) - 1].vocab.strings
+
     def _read(self, attributes: list[Any]) -> Ints:
         """A row for each token, blank or not."""
         tables = [doc.to_array(attributes) for doc in self.docs]
@@ -265,7 +338,7 @@ class Words:
         return self._read([attribute]).ravel()
 
     def _store(self, row: int) -> StringStore:
-        return self.docs[bisect_right(self.bounds, row) - 1].vocab.strings
+        return self._store_of_token(self.flat_token.item(row))
 
     def _new_type(self, code: bytes, row: int) -> WordType:
         word = WordType(code, self._store(row))

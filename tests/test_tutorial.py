@@ -27,4 +27,4 @@ def test_the_tutorial_leads_from_a_text_file_to_a_packaged_pipeline(tmp_path, ti
         assert len(rows) == len(Path("corpus.txt").read_text(encoding="utf-8").splitlines())
     assert {span["label"] for row in rows for span in row["spans"]} == {"ANIMAL", "PLANT"}
     assert nlp.path.is_relative_to(tmp_path / "site")
-    assert "flowers" in nlp.get_pipe("span_tagger").cfg["vetoes"]["PLANT"]
+    assert "flowers" in str(nlp.get_pipe("span_tagger").listing.rejected)

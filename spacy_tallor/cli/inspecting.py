@@ -10,8 +10,7 @@ from typer import Argument, Option
 
 import spacy_tallor as api
 
-from ..files import replacing
-from .options import Encoding, Format, GpuId, Pipeline, TextColumn, check_target, use_gpu
+from .options import Encoding, Force, Format, GpuId, Pipeline, TextColumn, use_gpu
 from .terminal import TerminalReporter, show, show_scores
 
 
@@ -19,6 +18,7 @@ def evaluate(
     pipeline: Pipeline,
     gold: Annotated[Path, Argument(help="A labelled corpus, such as JSONL, CoNLL or a DocBin.")],
     output: Annotated[Path | None, Option(help="A JSON file to write the scores to.")] = None,
+    force: Force = False,
     format: Format = None,
     encoding: Encoding = None,
     text_column: TextColumn = None,
@@ -27,15 +27,10 @@ def evaluate(
     """Score a pipeline by exact offsets and labels, and group its errors."""
     from ..corpus import Source
 
-    if output:
-        check_target(output, gold)
     use_gpu(gpu_id)
     source = Source(gold, format, encoding, text_column)
-    scores = api.evaluate(pipeline, source, reporter=TerminalReporter())
+    scores = api.evaluate(pipeline, source, output=output, force=force, reporter=TerminalReporter())
     show_scores(scores)
-    if output:
-        with replacing(output) as draft:
-            draft.write_text(json.dumps(scores.to_dict(), indent=2) + "\n", encoding="utf-8")
 
 
 def explain(

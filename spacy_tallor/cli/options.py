@@ -1,12 +1,10 @@
-"""Arguments, options and checks that several commands share."""
+"""Arguments and options that several commands share."""
 
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
-
-from ..errors import InputError
 
 _FORMATS = "text, jsonl, json, csv, tsv, conll, conllu, pubtator, brat or docbin"
 
@@ -24,6 +22,9 @@ TextColumn = Annotated[
     str | None, Option("--text-column", help="The corpus's column or JSON key that holds the text.")
 ]
 Pipeline = Annotated[str, Argument(help="A pipeline's folder or name, or a bootstrap's output.")]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file that tallor did not write, or that was edited.")
+]
 GpuId = Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")]
 Workers = Annotated[
     int | None,
@@ -38,13 +39,6 @@ Ray = Annotated[
     str | None,
     Option("--ray", help="Run the workers on Ray Data: local, auto, or a cluster's HOST:PORT."),
 ]
-
-
-def check_target(output: Path, source: Path) -> None:
-    if output.is_dir():
-        raise InputError(f"{output} is a folder. Name a file to write.")
-    if output.exists() and source.exists() and output.samefile(source):
-        raise InputError(f"{output} is the input too, and would be lost. Name another file.")
 
 
 def use_gpu(gpu_id: int) -> None:

@@ -11,13 +11,13 @@ import spacy_tallor as api
 from .options import (
     CorpusFile,
     Encoding,
+    Force,
     Format,
     GpuId,
     Pipeline,
     Ray,
     TextColumn,
     Workers,
-    check_target,
     use_gpu,
 )
 from .terminal import TerminalReporter
@@ -35,6 +35,11 @@ def tag(
     corpus: CorpusFile,
     output: Annotated[Path, Option(help=_OUTPUT)],
     to: To = None,
+    threshold: Annotated[
+        float | None,
+        Option(help="The lowest score of an entity, from 0 to 1.", show_default="the pipeline's"),
+    ] = None,
+    force: Force = False,
     format: Format = None,
     encoding: Encoding = None,
     text_column: TextColumn = None,
@@ -47,13 +52,14 @@ def tag(
     from ..tagging import tag_to_file
     from ..workers import use_workers
 
-    check_target(output, corpus)
     if ray is None:
         use_gpu(gpu_id)
     reporter = TerminalReporter()
     source = Source(corpus, format, encoding, text_column)
     with use_workers(workers or "auto", ray=ray, gpu=ray is not None and gpu_id >= 0):
-        count = tag_to_file(pipeline, source, output, to=to, reporter=reporter)
+        count = tag_to_file(
+            pipeline, source, output, to=to, threshold=threshold, force=force, reporter=reporter
+        )
     reporter.info(f"Wrote {count:,} documents to {output}.")
 
 
@@ -61,6 +67,7 @@ def convert(
     corpus: CorpusFile,
     output: Annotated[Path, Argument(help=_OUTPUT)],
     to: To = None,
+    force: Force = False,
     lang: Annotated[str, Option(help="The language, for formats that have tokens.")] = "en",
     format: Format = None,
     encoding: Encoding = None,
@@ -69,10 +76,9 @@ def convert(
     """Write a corpus and its labels in another format, such as a DocBin for `spacy train`."""
     from ..corpus import Source
 
-    check_target(output, corpus)
     reporter = TerminalReporter()
     source = Source(corpus, format, encoding, text_column)
-    count = api.convert(source, output, to=to, lang=lang, reporter=reporter)
+    count = api.convert(source, output, to=to, lang=lang, force=force, reporter=reporter)
     reporter.info(f"Wrote {count:,} documents to {output}.")
 
 
@@ -82,15 +88,17 @@ def export_rules(
     lang: Annotated[str | None, Option(help="A language code.", show_default="en")] = None,
     base: Annotated[str | None, Option(help="The pipeline that will run the patterns.")] = None,
     seeds_encoding: Annotated[str | None, Option(help="The file's encoding, if not UTF-8.")] = None,
+    force: Force = False,
 ) -> None:
     """Write rules as patterns for spaCy's `span_ruler`, and count those that cannot be."""
     from .. import exporting
     from ..corpus import Source
 
-    check_target(output, rules)
     reporter = TerminalReporter()
     source = Source(rules, encoding=seeds_encoding)
-    exported = exporting.export_rules(source, output, lang=lang, base=base, reporter=reporter)
+    exported = exporting.export_rules(
+        source, output, lang=lang, base=base, force=force, reporter=reporter
+    )
     reporter.info(f"Wrote the patterns of {len(exported.written):,} rules to {output}.")
 
 

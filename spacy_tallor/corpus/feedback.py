@@ -1,7 +1,7 @@
 """A table of the terms and rules that a user has accepted or rejected."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -43,7 +43,7 @@ _ACCEPTS: dict[str, bool | None] = {
 }
 
 # A rule is accepted (True), rejected (False), or cleared of an earlier decision (None).
-_Decision = tuple[Rule, bool | None]
+Decision = tuple[Rule, bool | None]
 
 
 @dataclass(frozen=True)
@@ -69,21 +69,30 @@ def read_feedback(*sources: str | PathLike[str] | Feedback) -> Feedback:
 
     sources (str | PathLike | Feedback): Paths, `Source`s that name an encoding, or Feedback.
     """
+    return add_up(read_decisions(*sources))
+
+
+def read_decisions(*sources: str | PathLike[str] | Feedback) -> list[Decision]:
+    """Every decision of some rounds, in order."""
+    rounds = (one.decisions() if isinstance(one, Feedback) else _read(one) for one in sources)
+    return [decision for decisions in rounds for decision in decisions]
+
+
+def add_up(decisions: Iterable[Decision]) -> Feedback:
     spellings: dict[str, str] = {}
     accepted: dict[str, Rule] = {}
     rejected: dict[str, Rule] = {}
-    for source in sources:
-        for typed, accepts in source.decisions() if isinstance(source, Feedback) else _read(source):
-            rule = replace(typed, label=spellings.setdefault(label_key(typed.label), typed.label))
-            condition = fingerprint(rule.condition)
-            if accepts:
-                accepted[condition] = rule
-            elif condition in accepted and accepted[condition].id == rule.id:
-                del accepted[condition]
-            if accepts is False:
-                rejected[rule.id] = rule
-            else:
-                rejected.pop(rule.id, None)
+    for typed, accepts in decisions:
+        rule = replace(typed, label=spellings.setdefault(label_key(typed.label), typed.label))
+        condition = fingerprint(rule.condition)
+        if accepts:
+            accepted[condition] = rule
+        elif condition in accepted and accepted[condition].id == rule.id:
+            del accepted[condition]
+        if accepts is False:
+            rejected[rule.id] = rule
+        else:
+            rejected.pop(rule.id, None)
     return Feedback(tuple(accepted.values()), tuple(rejected.values()))
 
 
@@ -108,7 +117,7 @@ def _spell(text: str) -> str:
     return '"' + cell.replace('"', '""') + '"' if cell.startswith('"') else cell
 
 
-def _read(source: str | PathLike[str]) -> Iterator[_Decision]:
+def _read(source: str | PathLike[str]) -> Iterator[Decision]:
     path = Path(source)
     if suffix_of(path) in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: Cannot read feedback from a workbook. Save it as CSV or TSV.")
@@ -158,7 +167,7 @@ def _no_header(row: Row) -> InputError:
     )
 
 
-def _decision(row: Row, columns: dict[str, int]) -> _Decision:
+def _decision(row: Row, columns: dict[str, int]) -> Decision:
     word, label, term, condition = (
         unescape_formula(row.cell(columns[role])) if role in columns else "" for role in _HEADERS
     )

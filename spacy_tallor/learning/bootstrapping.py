@@ -4,16 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from textwrap import shorten
 
 from spacy.language import Language
 
 from ..corpus import Corpus, Seeds, read_corpus, read_labelled, read_seeds
-from ..corpus.feedback import Feedback, read_feedback, write_feedback
+from ..corpus.feedback import Decision, Feedback, read_decisions, write_feedback
 from ..devices import fork_randomness
+from ..inputs import data_paths, pipeline_folder
 from ..metrics import Scores
 from ..progress import Reporter
 from ..report import write_report
 from ..rules import Rule, write_rules
+from ..tokenizer import with_name_tokenizer
 from .labelled import label_names, prepare, seeds_from
 from .loop import Iteration
 from .monitor import Monitor
@@ -23,9 +26,9 @@ from .parsing import choose_base, parse_records
 from .review import gather_findings
 from .rule_learning import RuleIndex
 from .run import run_loop
-from .seed_checks import check_conflicts, choose_labels
+from .seed_checks import choose_labels
 from .seed_doubts import ABSENT
-from .seeding import apply_feedback, sow
+from .seeding import listed_terms, settle_case, sow
 from .settings import Config, load_settings
 
 FeedbackSource = str | PathLike[str] | Feedback
@@ -47,6 +50,13 @@ class Bootstrapped:
     history: list[Iteration]
     dev_scores: dict[int, Scores]
     questions: list[Rule]
+
+    def __repr__(self) -> str:
+        labels = sorted({rule.label for rule in self.rules})
+        return (
+            f"<Bootstrapped: {shorten(', '.join(labels), 60)}; {len(self.rules):,} rules, "
+            f"{len(self.history)} iterations, {len(self.questions):,} questions>"
+        )
 
 
 def bootstrap(
@@ -87,30 +97,31 @@ def bootstrap(
     reporter = reporter or Reporter()
     folder = None if output is None else Path(output)
     rules = [] if seeds is None else read_seeds(seeds)
-    check_conflicts(rules)
     records = list(read_corpus(texts, reporter=reporter))
     examples = [] if labelled is None else read_labelled(labelled, reporter=reporter)
     held_out = None if dev is None else read_labelled(dev, reporter=reporter)
     if folder:
-        check_output(folder)
+        check_output(folder, inputs=data_paths(texts, seeds, labelled, dev, pipeline_folder(base)))
     decisions = _gather_feedback(feedback, folder, reporter)
     taught = label_names(examples)
-    names = choose_labels(apply_feedback(rules, decisions), taught, reporter)
-    parser = choose_base(base, lang)
+    typed = listed_terms([*rules, *(rule for rule, _ in decisions)])
+    parser = with_name_tokenizer(choose_base(base, lang), typed)
     settings = load_settings(str(parser.lang), config)
     words = parse_records(records, parser, settings.loop.max_words, reporter)
+    told = settle_case(rules, decisions, words, parser)
+    names = choose_labels(told.decided, taught, reporter)
     gold = prepare(examples, names, parser, settings, reporter) if examples else None
     index = RuleIndex(words, names, settings.tagger.max_width)
     derived = seeds_from(gold, names) if gold else []
-    seeding = sow(rules, decisions, derived, index, taught, parser, reporter)
+    seeding = sow(told, derived, index, taught, parser, reporter)
     corpora = [words, gold.words] if gold else [words]
     settings = check_triggers(settings, component, corpora, reporter)
     with fork_randomness():
         nlp, tagger = new_pipeline(parser, names, component, settings, labelled=bool(gold))
-        tagger.cfg["vetoes"] = seeding.vetoes()
+        tagger.listing = seeding.listing_for_tagger(reporter)
         monitor = Monitor(held_out, parser, tagger, reporter) if held_out else None
         run = run_loop(tagger, seeding, gold, monitor, settings, reporter)
-    findings = gather_findings(run, seeding, decisions)
+    findings = gather_findings(run, seeding, told.feedback)
     for seed in findings.seeds:
         if seed.warning not in (None, ABSENT):
             reporter.warn(f"Check the seed {seed.rule}. {seed.warning}")
@@ -119,8 +130,8 @@ def bootstrap(
             RULES: lambda path: write_rules(path, run.state.rules),
             REPORT: lambda path: write_report(path, findings),
         }
-        if decisions or (folder / FEEDBACK).exists():
-            files[FEEDBACK] = lambda path: write_feedback(path, decisions)
+        if told.feedback or (folder / FEEDBACK).exists():
+            files[FEEDBACK] = lambda path: write_feedback(path, told.feedback)
         save(folder, nlp, files, reporter)
     run.checkpoint.discard()
     questions = [question.item.rule for question in findings.questions]
@@ -134,9 +145,9 @@ def save(folder: Path, nlp: Language, files: Writers, reporter: Reporter) -> Non
 
 def _gather_feedback(
     given: FeedbackSource | Sequence[FeedbackSource], folder: Path | None, reporter: Reporter
-) -> Feedback:
+) -> list[Decision]:
     rounds = [given] if isinstance(given, str | PathLike | Feedback) else list(given)
     if folder and (earlier := folder / FEEDBACK).exists():
         reporter.info(f"Starting from the feedback in {earlier}. Delete it to start afresh.")
         rounds.insert(0, earlier)
-    return read_feedback(*rounds)
+    return read_decisions(*rounds)

@@ -9,6 +9,7 @@ from spacy.language import Language
 from ..corpus import Corpus, read_corpus
 from ..devices import fork_randomness
 from ..errors import InputError
+from ..inputs import data_paths
 from ..metrics import agreement
 from ..models.encoder import is_word_encoder
 from ..models.piece_embed import ARCHITECTURE
@@ -54,7 +55,7 @@ def distill(
     teacher = _find_teacher(source, reporter)
     if output is not None:
         _check_apart(Path(output))
-        check_output(Path(output), names=())
+        check_output(Path(output), names=(), inputs=data_paths(texts))
     settings = load_settings(str(source.lang), config)
     words = Words(tokenize_records(records, source, settings.loop.max_words))
     words.vectors = CachedEncoder(teacher.model.get_ref("tok2vec"), reporter).encode_words(words)

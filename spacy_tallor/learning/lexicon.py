@@ -8,7 +8,7 @@ import numpy as np
 
 from ..abbreviations import find_abbreviations
 from ..errors import InputError
-from ..spans import LabelledSpans, count_in, covered, unpack
+from ..spans import LabelledSpans, count_in, covered, unpack, widths
 from ..vectors import Table
 from ..words import Mask, Words
 from .capitals import Capitals
@@ -70,7 +70,10 @@ class Lexicon:
             if np.mean(self.names.labels_of(spans) == label) > _TYPICAL_SHARE
         ]
         if typical:
-            self.judged = self._grow(matches.union(*typical))
+            # A new seed is so like the seeds that no phrase would grow from it any more.
+            inside = count_in(self.names.spans, covered(seeded, len(words)))
+            longer = self.names[(inside > 0) & (inside < widths(self.names.spans))]
+            self.judged = longer.union(self._grow(matches.union(*typical))).longest_first()
         if answers and len(self.judged):
             _, names = np.unique(terms.id_of(self.judged.spans), return_inverse=True)
             described = self.space.describe(self.judged.spans, names)

@@ -79,7 +79,7 @@ class Loop:
         self._tagger, self._seeding, self._lexicon = tagger, seeding, lexicon
         self._teacher, self._settings, self._reporter = teacher, settings, reporter
         self._index, self._words = seeding.index, seeding.index.words
-        self._selection_vectors = selection_vectors
+        self._listed, self._selection_vectors = seeding.listed, selection_vectors
         parts = (selection_vectors[block] for block in blocks(len(selection_vectors)))
         total = sum(part.sum(axis=0, dtype=np.float32) for part in parts)
         self._selection_center = total / len(selection_vectors)
@@ -120,9 +120,12 @@ class Loop:
         summary = Iteration(number, len(labels.entities), len(predictions), agreed, len(rules))
         return State(rules, trusted, predictions, [*state.history, summary])
 
-    def finish(self, state: State) -> None:
-        if self._settings.fine_tuning.when == "end":
-            self._fine_tune(self._weak_labels(state.trusted), self._seed(0))
+    def finish(self, state: State) -> State:
+        if self._settings.fine_tuning.when != "end":
+            return state
+        self._fine_tune(self._weak_labels(state.trusted), self._seed(0))
+        self._encode_again()
+        return replace(state, predictions=self._tagger.find(self._words))
 
     def _seed(self, number: int) -> np.random.Generator:
         """Each iteration has its own randomness, so a resumed run ends like an unbroken one."""
@@ -131,10 +134,8 @@ class Loop:
         return rng
 
     def _apply(self, rules: list[Rule]) -> LabelledSpans:
-        return self._allow(self._lexicon.widen(self._index.vote(rules))).union().longest_first()
-
-    def _allow(self, found: LabelledSpans) -> LabelledSpans:
-        return self._tagger.allow(self._words, self._seeding.allow(found))
+        widened = self._listed.allow(self._lexicon.widen(self._index.vote(rules)))
+        return self._listed.hold(widened.union().longest_first())
 
     def _select(self, state: State, rng: np.random.Generator) -> LabelledSpans:
         offered = self._apply(state.rules)
@@ -154,13 +155,14 @@ class Loop:
 
     def _weak_labels(self, trusted: LabelledSpans) -> Labels:
         lexicon = self._lexicon
-        entities = trusted.union(self._allow(lexicon.names)).longest_first()
+        entities = trusted.union(self._listed.allow(lexicon.names)).longest_first()
         doubtful = lexicon.doubtful
         if self._teacher:
             entities, doubtful = self._teacher.revise(self._spread(entities))
             entities = self._apply(self._seeding.given).union(entities).longest_first()
-        doubtful = doubtful & ~covered(self._seeding.negatives.spans, len(self._words))
-        return Labels(self._words, self._allow(self._spread(entities)), doubtful, lexicon.terms)
+        doubtful = doubtful & ~covered(self._listed.barred.spans, len(self._words))
+        entities = self._listed.hold(self._spread(entities))
+        return Labels(self._words, entities, doubtful, lexicon.terms)
 
     def _spread(self, entities: LabelledSpans) -> LabelledSpans:
         if not self._settings.tagger.abbreviations:

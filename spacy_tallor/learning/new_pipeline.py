@@ -1,7 +1,6 @@
 """The pipeline that a run trains: the base's tokenizer and a tagger."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from typing import Any, Literal
 
 import spacy
@@ -14,6 +13,7 @@ from ..models.piece_embed import ARCHITECTURE, take_pieces
 from ..pipeline.entity_tagger import SETTINGS, EntityTagger
 from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
+from ..tokenizer import tokenizer_config
 from ..words import Words
 from .fine_tuning import HEAD_PACE
 from .settings import DistillSettings, Settings
@@ -38,6 +38,7 @@ def new_pipeline(
         "grad_factor": float(settings.fine_tuning.when != "never"),
         "learn_rate_factor": 1 / HEAD_PACE,
         "int8": settings.tagger.int8,
+        "half": True,
     }
     config["abbreviations"] = settings.tagger.abbreviations
     tagger = nlp.add_pipe(component, config=config)
@@ -50,7 +51,7 @@ def new_pipeline(
 def new_student(
     source: Language, teacher: EntityTagger, settings: DistillSettings
 ) -> tuple[Language, SpanTagger]:
-    """A pipeline with the teacher's tokenizer, word pieces, labels, vetoes and settings."""
+    """A pipeline with the teacher's tokenizer, word pieces, labels, listing and settings."""
     nlp, encoder = _blank_like(source, teacher.labels), teacher.model.get_ref("tok2vec")
     embed = {"name": encoder.attrs["settings"]().name, "width": settings.width}
     model = {
@@ -63,7 +64,7 @@ def new_student(
     assert isinstance(student, SpanTagger)
     take_pieces(student.model.get_ref("tok2vec"), encoder)
     _initialize(student, nlp, teacher.labels)
-    student.cfg["vetoes"] = deepcopy(teacher.cfg["vetoes"])
+    student.listing = teacher.listing
     return nlp, student
 
 
@@ -84,10 +85,11 @@ def check_triggers(
 
 
 def _blank_like(base: Language, labels: Sequence[str]) -> Language:
-    tokenizer = base.config["nlp"]["tokenizer"]
+    tokenizer = tokenizer_config(base)
     meta = {"name": "tallor", "description": f"Tags {', '.join(labels)}. Made by spacy_tallor."}
     nlp = spacy.blank(str(base.lang), config={"nlp": {"tokenizer": tokenizer}}, meta=meta)
-    if type(nlp.tokenizer) is not type(base.tokenizer):
+    ours, theirs = (getattr(each.tokenizer, "base", each.tokenizer) for each in (nlp, base))
+    if type(ours) is not type(theirs):
         raise InputError(
             "The base pipeline's tokenizer cannot be saved with the tagger. Register it, and name "
             "it under [nlp.tokenizer] in the base's config."
@@ -98,7 +100,8 @@ def _blank_like(base: Language, labels: Sequence[str]) -> Language:
 
 
 def _initialize(tagger: EntityTagger, nlp: Language, labels: Sequence[str]) -> None:
-    tagger.initialize(lambda: [Example.from_dict(nlp.make_doc("a"), {})], labels=list(labels))
+    examples = [Example.from_dict(nlp.make_doc("a"), {})]
+    tagger.initialize(lambda: examples, nlp=nlp, labels=list(labels))
 
 
 def _configure(component: Component, settings: Settings) -> dict[str, Any]:

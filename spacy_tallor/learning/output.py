@@ -9,16 +9,15 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from spacy.language import Language
 
 from ..errors import InputError
-from ..files import checksum, exchange, flush, locked
+from ..files import check_writable, checksum, exchange, flush, is_within, locked
 
 PIPELINE = "pipeline"
 RULES = "rules.jsonl"
@@ -40,16 +39,48 @@ _DRAFT = ".tallor-draft"
 _NEW, _OLD, _EDITED = "new", "old", "edited"
 # A digest of each path that a run wrote, which tells our work from the user's.
 _MANIFEST = f"{PIPELINE}/checksums.json"
+# A further key of it. No digest would tell a config that is cut short from one that was edited.
+_CONFIG_TEXT = "config"
 # Marks the new pipeline until the change is complete.
 _UNSETTLED = f"{PIPELINE}/.unsettled"
 
 
-def check_output(folder: Path, names: Collection[str] = tuple(_SIGNATURES)) -> None:
-    """Refuse a folder that cannot be written, or has other work as `pipeline` or among `names`."""
+def pipeline_in(folder: Path) -> Path:
+    """The pipeline of a run's folder. Any other folder stands for itself."""
+    inner = folder / PIPELINE
+    return (
+        inner if any((inner / name).is_file() for name in ("meta.json", "config.cfg")) else folder
+    )
+
+
+def saved_checksums(pipeline: Path) -> dict[Path, str]:
+    """What each path in a pipeline held when a run wrote it."""
+    manifest = _read_json(pipeline / Path(_MANIFEST).name)
+    inside = (name for name in manifest if name.startswith(f"{PIPELINE}/"))
+    return {pipeline / name.removeprefix(f"{PIPELINE}/"): manifest[name] for name in inside}
+
+
+def saved_config(pipeline: Path) -> str:
+    """The text of a pipeline's config when a run wrote it, or else nothing."""
+    return _read_json(pipeline / Path(_MANIFEST).name).get(_CONFIG_TEXT, "")
+
+
+def check_output(
+    folder: Path, names: Collection[str] = tuple(_SIGNATURES), inputs: Iterable[Path] = ()
+) -> None:
+    """Refuse a folder that cannot be written, or has other work as `pipeline` or among `names`.
+
+    inputs (Iterable[Path]): What the run reads, but for feedback, which it carries over.
+    """
     try:
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        TemporaryFile(dir=nearest).close()
+        check_writable(folder)
         recover_output(folder)
+        for source in inputs:
+            if any(is_within(source, folder / name) for name in (PIPELINE, RULES, REPORT, *names)):
+                raise InputError(
+                    f"{source} is an input, and writing to {folder} would replace it. Copy it "
+                    "elsewhere, or choose another output."
+                )
         for name in (PIPELINE, *names):
             if os.path.lexists(folder / name) and not _is_ours(folder, name):
                 raise InputError(
@@ -108,8 +139,12 @@ def _is_ours(folder: Path, name: str) -> bool:
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:
+    return _read_json(folder / _MANIFEST)
+
+
+def _read_json(path: Path) -> dict[str, str]:
     try:
-        return dict(json.loads((folder / _MANIFEST).read_bytes()))
+        return dict(json.loads(path.read_bytes()))
     except (OSError, TypeError, ValueError):
         return {}
 
@@ -122,6 +157,7 @@ def _write_draft(draft: Path, nlp: Language, files: Writers) -> None:
     for name, write in files.items():
         write(new / name)
     manifest = {p.relative_to(new).as_posix(): checksum(p) for p in sorted(new.rglob("*"))}
+    manifest[_CONFIG_TEXT] = (new / PIPELINE / "config.cfg").read_text(encoding="utf-8")
     (new / _MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
     (new / _UNSETTLED).touch()
     for path in filter(Path.is_file, new.rglob("*")):

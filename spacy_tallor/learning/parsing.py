@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import NoReturn
 
 import spacy
 from spacy.language import Language
@@ -13,14 +14,16 @@ from thinc.api import Model
 
 from ..corpus import Record
 from ..corpus.writers.docbin import join_docbins
+from ..damage import check_config, check_files, damaged, in_brief
 from ..errors import InputError
+from ..files import checksum
 from ..pipeline.stanza_models import languages_in
 from ..pipeline.stanza_parser import StanzaParser
 from ..progress import Reporter
 from ..words import Words
 from ..workers import map_in_order
 from .cache import Cache, digest
-from .output import PIPELINE, recover_output
+from .output import PIPELINE, pipeline_in, recover_output, saved_checksums, saved_config
 
 _ATTRIBUTES = ["ORTH", "LEMMA", "POS", "TAG", "HEAD", "DEP", "SENT_START"]
 _ENTITY_OUTPUTS = {"doc.ents", "doc.spans"}
@@ -32,16 +35,36 @@ def load_pipeline(source: str | Path | Language) -> Language:
     if isinstance(source, Language):
         return source
     recover_output(Path(source).parent if Path(source).name == PIPELINE else Path(source))
+    folder = pipeline_in(Path(source))
+    config = folder / "config.cfg"
+    if config.is_file():
+        check_config(config, saved_config(folder))
     try:
-        inner = Path(source, PIPELINE)
-        return spacy.load(inner if (inner / "meta.json").is_file() else source)
-    except OSError:
+        return spacy.load(source if folder == Path(source) else folder)
+    except ImportError as error:
+        raise InputError(f"Cannot load {source}: {error}") from None
+    except Exception as error:  # Each file's parser raises its own kinds.
+        _explain_failure(source, folder, error)
+
+
+def _explain_failure(source: str | Path, folder: Path, error: Exception) -> NoReturn:
+    if isinstance(source, str) and source.isidentifier() and spacy.util.is_package(source):
+        package = spacy.util.get_package_path(source)
+        folder = next((path.parent for path in package.glob("*/config.cfg")), folder)
+    if not any((folder / name).is_file() for name in ("meta.json", "config.cfg")):
         raise InputError(
             f"{source} is neither an installed spaCy pipeline nor a pipeline's folder. For one "
             f"of spaCy's own, run: python -m spacy download {Path(source).name}"
         ) from None
-    except ImportError as error:
-        raise InputError(f"Cannot load {source}: {error}") from None
+    if isinstance(error, InputError):
+        raise error
+    check_files(folder)
+    changed = [path for path, digest in saved_checksums(folder).items() if checksum(path) != digest]
+    # Users edit the config and the meta, so a change there says least.
+    for path in sorted(changed, key=lambda path: path.name in ("config.cfg", "meta.json")):
+        raise damaged(path, in_brief(error)) from error
+    reason = " ".join(str(error).split())
+    raise InputError(f"Cannot load the pipeline of {folder / 'config.cfg'}: {reason}") from error
 
 
 def choose_base(base: str | Path | Language | None, lang: str | None) -> Language:

@@ -58,7 +58,7 @@ def _about_terms(
     words, labels, judged = seeding.index.words, seeding.index.labels, lexicon.judged
     margins = judged.scores_of(entities.spans)
     missed = judged[count_in(judged.spans, covered(entities.spans, len(words))) == 0]
-    missed = seeding.allow(missed)
+    missed = seeding.listed.allow(missed)
     for found, tagged in ((entities, True), (missed, False)):
         for rows in group_by_name(words, found):
             spans, score = found.spans[rows], found.scores[rows].mean()

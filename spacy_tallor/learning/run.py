@@ -7,6 +7,7 @@ from ..metrics import Scores
 from ..models.encoder import build_word_encoder
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
+from ..spans import LabelledSpans
 from .cache import digest
 from .checkpoint import Checkpoint
 from .encoding import CachedEncoder, load_probe
@@ -23,12 +24,14 @@ from .teacher import Teacher
 class Run:
     """A finished run. Its checkpoint stays until the caller has saved the result.
 
+    guesses (LabelledSpans): What the model alone finds, without the listed names.
     dev_scores (dict[int, Scores]): The monitor's scores after each iteration.
     last_scores (Scores | None): Its scores of the final tagger.
     """
 
     state: State
     lexicon: Lexicon
+    guesses: LabelledSpans
     stop_reason: str
     dev_scores: dict[int, Scores]
     last_scores: Scores | None
@@ -55,11 +58,12 @@ def run_loop(
         if monitor:
             scores[last.number] = last_scores = monitor.score(tuned=tuning == "each")
         reporter.info(f"{last}; dev {last_scores.total}" if last_scores else str(last))
-    loop.finish(state)
+    state = loop.finish(state)
     if monitor and tuning == "end":
         last_scores = monitor.score(tuned=True)
         reporter.info(f"Fine-tuned; dev {last_scores.total}")
-    return Run(state, lexicon, stop_reason, scores, last_scores, checkpoint)
+    guesses = tagger.guess(seeding.index.words, tagger.threshold).surest_first().union()
+    return Run(state, lexicon, guesses, stop_reason, scores, last_scores, checkpoint)
 
 
 def _set_up(
@@ -70,7 +74,8 @@ def _set_up(
     reporter: Reporter,
 ) -> tuple[Loop, Lexicon, Checkpoint]:
     def other_encoder(layers: list[int]) -> CachedEncoder:
-        return CachedEncoder(build_word_encoder(settings.encoder.name, layers), reporter)
+        model = build_word_encoder(settings.encoder.name, layers, int8=settings.tagger.int8)
+        return CachedEncoder(model, reporter)
 
     words, teacher = seeding.index.words, None
     encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)

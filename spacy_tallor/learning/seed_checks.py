@@ -8,7 +8,7 @@ from ..corpus.feedback import Feedback
 from ..errors import InputError
 from ..progress import Reporter
 from ..rules import Condition, Rule
-from ..rules.conditions import TOKEN_STRING, predicates
+from ..rules.conditions import terms_of
 from ..words import Words
 from .rule_learning import RuleIndex
 
@@ -70,7 +70,7 @@ def check_occurrence(
 
 
 def _term(seed: Rule) -> str | None:
-    return next(predicates(seed.condition)).value if seed.kind == TOKEN_STRING else None
+    return next((term.value for term in terms_of(seed.condition)), None)
 
 
 def _name(seed: Rule) -> str:

@@ -1,6 +1,6 @@
 """Find the seeds that are absent, or unlike the other seeds of their label."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,10 +18,13 @@ _RIVAL_LEAD = 0.15
 _LEAST_FIT = 0.1
 
 
-def doubt_seeds(seeds: Sequence[Item], judged: set[str], lexicon: Lexicon) -> list[Item]:
+def doubt_seeds(
+    seeds: Sequence[Item], judged: set[str], lexicon: Lexicon, overruled: Mapping[str, str]
+) -> list[Item]:
     """Add warnings to the seeds.
 
     judged (set[str]): The ids of those to compare with each other.
+    overruled (Mapping[str, str]): Further warnings, by id.
     """
     warnings = {seed.rule.id: ABSENT for seed in seeds if not len(seed.spans)}
     present = [seed for seed in seeds if len(seed.spans) and seed.rule.id in judged]
@@ -39,4 +42,6 @@ def doubt_seeds(seeds: Sequence[Item], judged: set[str], lexicon: Lexicon) -> li
             for row in rows[rivals[rows].max(axis=1) > own[rows].clip(min=0) + _RIVAL_LEAD]:
                 rival = names[rivals[row].argmax()]
                 warnings[present[row].rule.id] = f"It looks more like {rival} than {name}."
+    for rule_id, warning in overruled.items():
+        warnings[rule_id] = f"{warnings.get(rule_id, '')} {warning}".lstrip()
     return [replace(seed, warning=warnings.get(seed.rule.id)) for seed in seeds]

@@ -31,7 +31,7 @@ _WHITENING = 0.15
 def soft_labels(teacher: EntityTagger, words: Words) -> tuple[LabelledSpans, LabelledSpans]:
     """The teacher's entities, and its guesses with their scores moved half way to those.
 
-    The entities add what the teacher's model does not know, such as abbreviations and vetoes.
+    The entities add what the teacher's model does not know, such as abbreviations and listed names.
     """
     guesses = teacher.guess(words, min(_LEAST_PROBABILITY, teacher.threshold))
     entities = teacher.decode(words, guesses)

@@ -9,21 +9,20 @@ import numpy as np
 from spacy.language import Language
 
 from ..corpus import Corpus, Seeds, read_corpus, read_seeds
-from ..corpus.feedback import Feedback
 from ..corpus.formulas import escape_formula
 from ..errors import InputError
 from ..files import replacing
 from ..models.encoder import build_word_encoder
 from ..progress import Reporter
 from ..spans import LabelledSpans, pairs
+from ..tokenizer import with_name_tokenizer
 from ..words import Ints, Words
 from .encoding import CachedEncoder, load_probe
 from .lexicon import Lexicon
 from .parsing import choose_base, parse_records
 from .questions import group_by_name, usual_spelling
 from .rule_learning import RuleIndex
-from .seed_checks import check_conflicts
-from .seeding import sow
+from .seeding import listed_terms, settle_case, sow
 from .settings import Config, load_settings
 from .term_space import TermSpace
 
@@ -65,7 +64,6 @@ def suggest(
     """
     reporter = reporter or Reporter()
     rules = read_seeds(seeds)
-    check_conflicts(rules)
     for rule in (rule for rule in rules if not rule.term):
         raise InputError(f"`suggest` starts from terms, and {rule} is a rule.")
     if count < 1:
@@ -73,13 +71,14 @@ def suggest(
     if output is not None and Path(output).exists():
         raise InputError(f"{output} exists, and may hold seeds that you chose. Name a new file.")
     records = list(read_corpus(texts, reporter=reporter))
-    parser = choose_base(base, lang)
+    parser = with_name_tokenizer(choose_base(base, lang), listed_terms(rules))
     settings = load_settings(str(parser.lang), config)
     words = parse_records(records, parser, settings.loop.max_words, reporter)
     index = RuleIndex(words, sorted({rule.label for rule in rules}), settings.tagger.max_width)
-    seeding = sow(rules, Feedback(), [], index, set(), parser, reporter)
+    seeding = sow(settle_case(rules, [], words, parser), [], index, set(), parser, reporter)
     probe = load_probe(settings, reporter)
-    encoder = CachedEncoder(build_word_encoder(**settings.encoder.model_dump()), reporter)
+    model = build_word_encoder(**settings.encoder.model_dump(), int8=settings.tagger.int8)
+    encoder = CachedEncoder(model, reporter)
     matches = index.vote(seeding.given)
     vectors = encoder.encode_words(words)
     lexicon = Lexicon(words, vectors, matches, len(index.labels), probe, settings)

@@ -92,7 +92,7 @@ class Terms:
         numeric = np.array([text[0].isdigit() for text in words.text])
         opens = self.content | numeric & np.append(self.glue[1:], False)
         inside = opens | self.glue
-        runs = np.cumsum(~inside | ~np.roll(inside, 1) | words.opens_line)
+        runs = np.cumsum(~inside | ~np.roll(inside, 1) | words.opens_segment)
         spans = enumerate_spans(runs, _MAX_WIDTH)
         starts, ends = unpack(spans)
         return spans[opens[starts] & self.content[ends - 1]]

@@ -7,7 +7,9 @@ from spacy.language import Language
 
 from ..corpus import Corpus, read_labelled
 from ..devices import fork_randomness
+from ..inputs import data_paths, pipeline_folder
 from ..progress import Reporter
+from ..tokenizer import with_name_tokenizer
 from .bootstrapping import bootstrap, save
 from .encoding import CachedEncoder
 from .fine_tuning import fine_tune
@@ -57,8 +59,8 @@ def train(
         ).nlp
     records = read_labelled(labelled, reporter=reporter)
     if output is not None:
-        check_output(Path(output), names=())
-    parser = choose_base(base, lang)
+        check_output(Path(output), names=(), inputs=data_paths(labelled, pipeline_folder(base)))
+    parser = with_name_tokenizer(choose_base(base, lang), ())
     settings = load_settings(str(parser.lang), config)
     names = sorted(label_names(records))
     gold = prepare(records, names, parser, settings, reporter)

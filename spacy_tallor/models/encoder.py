@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from importlib.metadata import version
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from transformers import AutoConfig
 from transformers.utils import logging as hf_logging
 
 from ..errors import InputError
+from ..privacy import hide_source
 from ..words import Words
 from .int8 import runs_in_int8, sum_layers
 from .precision import describe_arithmetic, run_encoder
@@ -34,6 +36,7 @@ class _Settings(NamedTuple):
     window: int
     grad_factor: float
     int8: bool
+    half: bool
 
 
 class PacedShim(PyTorchShim):
@@ -76,6 +79,11 @@ class _EncoderShim(PacedShim, HFShim):
         output = run_encoder(self._model, inputs.kwargs, learning=is_train)
         return output, lambda grads: torch.autograd.backward(*grads.args, **grads.kwargs)
 
+    def to_bytes(self) -> bytes:
+        if self._model is not None:
+            hide_source(self._model)
+        return super().to_bytes()
+
     def from_bytes(self, bytes_data: bytes) -> Self:
         with _NoRandomWeights():
             return super().from_bytes(bytes_data)
@@ -97,6 +105,7 @@ def build_word_encoder(
     grad_factor: float = 0.0,
     learn_rate_factor: float = 0.03,
     int8: bool = False,
+    half: bool = False,
 ) -> Model[list[Doc], list[Floats2d]]:
     """Give each token the mean of its word pieces over some layers of an encoder.
 
@@ -110,6 +119,7 @@ def build_word_encoder(
     learn_rate_factor (float): The encoder's learning rate, as a multiple of the optimizer's.
     int8 (bool): On a CPU, run a BERT, RoBERTa or MPNet with 8-bit weights whenever it is not
         learning. That is twice as fast, and moves the vectors a little.
+    half (bool): Round the vectors to half precision, in which `bootstrap` and `train` hold them.
     """
     if not layers or min(layers) < 0 or max(layers) < 1:
         raise InputError("The encoder's `layers` must list at least one layer, counted from 1.")
@@ -123,7 +133,7 @@ def build_word_encoder(
     )
     # Thinc saves plain attributes with the weights, where they would override the config.
     # A lambda would not pickle for spawned workers.
-    model.attrs["settings"] = partial(_Settings, name, int(window), float(grad_factor), int8)
+    model.attrs["settings"] = partial(_Settings, name, int(window), float(grad_factor), int8, half)
     return model
 
 
@@ -137,7 +147,9 @@ def hf_objects(encoder: Encoder) -> HFObjects:
 
 
 def arithmetic(encoder: Encoder) -> list[str]:
-    """What the vectors depend on besides the weights and the input. On the CPU it is nothing."""
+    """What the vectors depend on besides the weights and the input."""
+    if _uses_int8(encoder):
+        return ["int8", version("onnxruntime")]
     return describe_arithmetic(hf_objects(encoder).transformer.device)
 
 
@@ -145,12 +157,29 @@ def batch_words(encoder: Encoder, words: Words) -> Iterator[PieceBatch]:
     window = encoder.attrs["settings"]().window
     tokenizer = hf_objects(encoder).tokenizer
     pieces = split_pieces(tokenizer, words.text)
-    return batch_windows(tokenizer, pieces, list(cut_windows(words, pieces, window)))
+    # An encoder sees no layout, and would read the items of a list as one long name.
+    pauses = set((words.after_bare_break.nonzero()[0] - 1).tolist())
+    for comma in split_pieces(tokenizer, [","] * bool(pauses)):
+        for row in pauses:
+            pieces[row] = [*pieces[row], comma[-1]]
+    return batch_windows(tokenizer, pieces, list(cut_windows(words, pieces, window)), pauses)
 
 
 def encode_batch(encoder: Encoder, batch: PieceBatch) -> np.ndarray:
     """The vectors of `batch.rows`."""
-    return encoder.ops.to_numpy(encoder.layers[0].predict(batch))
+    return encoder.ops.to_numpy(_predict(encoder, batch))
+
+
+def _uses_int8(encoder: Encoder) -> bool:
+    return encoder.attrs["settings"]().int8 and runs_in_int8(hf_objects(encoder).transformer)
+
+
+def _predict(encoder: Encoder, batch: PieceBatch) -> Any:
+    if not _uses_int8(encoder):
+        return encoder.layers[0].predict(batch)
+    layers = encoder.layers[0].attrs["layers"]
+    total = sum_layers(hf_objects(encoder).transformer, layers, batch)
+    return _average(total, batch, len(layers)).numpy()
 
 
 def _init(model: Encoder, X: Any = None, Y: Any = None) -> None:
@@ -195,24 +224,20 @@ def _quiet_loading() -> Iterator[None]:
 
 
 def _forward(model: Encoder, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    settings, transformer = model.attrs["settings"](), hf_objects(model).transformer
+    settings = model.attrs["settings"]()
     learning = is_train and settings.grad_factor > 0
-    quick = settings.int8 and not learning and runs_in_int8(transformer)
-    layers = model.layers[0].attrs["layers"]
     words = Words(docs)
     lengths = [len(doc) for doc in docs]
     vectors = model.ops.alloc2f(sum(lengths), model.get_dim("nO"))
     backprops = []
     for batch in batch_words(model, words):
         tokens = model.ops.xp.asarray(words.flat_token[batch.rows])
-        if quick:
-            total = sum_layers(transformer, layers, batch)
-            means: Any = _average(total, batch, len(layers)).numpy()
-        else:
-            means, backprop = model.layers[0](batch, learning)
-        vectors[tokens] = means
         if learning:
+            vectors[tokens], backprop = model.layers[0](batch, True)
             backprops.append((tokens, backprop))
+        else:
+            means = _predict(model, batch)
+            vectors[tokens] = means.astype("float16") if settings.half else means
 
     def backprop_words(d_vectors: list[Floats2d]) -> list[Doc]:
         gradient = model.ops.xp.concatenate(d_vectors)

@@ -95,7 +95,7 @@ class ProjectionHead(SpanHead):
     ) -> Tensor:
         hidden = self.dropout(gelu(self.word(vectors) + self.shape(shapes)))
         first, last, inside, before, after = self.roles(hidden).chunk(5, dim=1)
-        # A stretch ends only where its Doc does, or beyond the reach of its spans.
+        # A stretch ends only where its Doc or item does, or beyond the reach of its spans.
         continues = torch.ones_like(shapes, dtype=vectors.dtype)[:, None]
         continues[lengths.cumsum(0) - 1] = 0
         left = first + (before * continues).roll(1, 0)

@@ -59,7 +59,7 @@ class Sentences:
     def __init__(self, words: Words) -> None:
         self._shapes = word_shapes(words)
         may_open = np.array(words.spaced, dtype=bool) & (words.column("IS_LOWER") == 0)
-        starts = np.flatnonzero(words.opens_line | words.after_stop & may_open)
+        starts = np.flatnonzero(words.opens_segment | words.after_stop & may_open)
         positions = members(pack(0, np.diff(starts, append=len(words))))
         opens = positions % _MAX_SENTENCE_WORDS == 0
         starts = np.flatnonzero(opens)

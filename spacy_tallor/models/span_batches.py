@@ -34,20 +34,23 @@ class SpanBatch:
 def word_shapes(words: Words) -> Ints:
     """What an uncased encoder cannot see of each word, as a number below `N_SHAPES`."""
     shapes = np.array([word.shape for word in words.types], dtype=np.int64)
-    return shapes + 8 * words.gap_before + 16 * words.opens_line
+    return shapes + 8 * words.gap_before + 16 * words.opens_segment
 
 
 class SpanBatcher:
-    """Stretches are counted from each Doc's start, so no score depends on the other Docs."""
+    """Stretches are counted from each Doc's start, so no score depends on the other Docs.
+
+    They start anew at each item of a list, whose neighbours say nothing of where a name ends.
+    """
 
     def __init__(self, words: Words, max_width: int) -> None:
         self._shapes = word_shapes(words)
-        offsets = np.arange(len(words)) - words.doc_starts[words.doc]
-        self._starts = np.flatnonzero(offsets % _STRETCH_WORDS == 0)
+        edges = np.union1d(words.doc_starts, words.after_bare_break.nonzero()[0])
+        self._starts = np.flatnonzero(members(pack(0, np.diff(edges))) % _STRETCH_WORDS == 0)
         self._ends = np.append(self._starts, len(words))[1:]
-        docs = words.doc[self._starts]
-        self._firsts = np.maximum(self._starts - 1, words.doc_starts[docs])
-        self._lasts = np.minimum(self._ends + max_width, words.doc_starts[docs + 1])
+        following = edges.searchsorted(self._starts, side="right")
+        self._firsts = np.maximum(self._starts - 1, edges[following - 1])
+        self._lasts = np.minimum(self._ends + max_width, edges[following])
 
     def __call__(
         self, spans: Ints, batch_words: int, shuffler: np.random.Generator | None = None

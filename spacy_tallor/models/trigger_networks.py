@@ -24,10 +24,13 @@ class Output(NamedTuple):
     values (Tensor): The loss of a training task, or the emissions of each row.
     extra (Tensor): The pattern of each instance that has triggers, or for each sentence the
         prototypes that it retrieved.
+    shares (Tensor | None): In prediction, each row's share of the likeness of its sentence to
+        each of those prototypes.
     """
 
     values: Tensor
     extra: Tensor
+    shares: Tensor | None = None
 
 
 class SentenceEncoder(nn.Module):
@@ -97,19 +100,23 @@ class TriggerNetworks(Head):
         chosen = self._tensor(owners)
         emissions = emissions.index_select(0, chosen)
         extra = states.new_zeros(0 if lesson else len(states), 0)
+        likeness = states.new_zeros(len(batch.rows), 0)
         if len(self.prototypes) or (lesson and lesson.triggers.any()):
             with torch.no_grad():
                 matched = states
                 if self.match_encoder or drop:
                     matched = (self.match_encoder or self.encoder)(vectors, shapes, present, 0)
                 queries, extra = self._ask(matched, present, lesson)
+                if not lesson:
+                    weighted = _softmax(self.self_attention(matched), present) * matched
+                    likeness = (weighted @ self.prototypes[extra].mT)[present]
             # Equations 6 and 7. The output layer is applied to each half of [H; H'] apart.
             keys = self.keys(states).index_select(0, chosen) + self.query(queries)[:, None]
             weights = _softmax(self.energy(keys.tanh()), present[chosen])
             emissions = emissions + weights * self.attended_output(states).index_select(0, chosen)
         emissions = emissions[present[chosen]]
         if not lesson:
-            return Output(emissions, extra)
+            return Output(emissions, extra, likeness)
         ends = np.cumsum(batch.lengths)
         tags = lesson.tags[members(pack(ends - batch.lengths, ends)[owners])]
         # However many instances a sentence has, it counts once.

@@ -1,6 +1,6 @@
 """Cut words into windows of word pieces, and batch the windows by length."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any
@@ -59,7 +59,7 @@ def split_with(
 def cut_windows(words: Words, pieces: Sequence[Pieces], size: int) -> Iterator[range]:
     """Cover each Doc once with windows of up to `size` pieces, cut after a sentence if possible."""
     totals = np.cumsum([0, *map(len, pieces)])
-    good_cuts = np.flatnonzero(np.append(words.after_stop | words.opens_line, True))
+    good_cuts = np.flatnonzero(np.append(words.after_stop | words.opens_segment, True))
     for start, doc_end in pairwise(words.doc_starts.tolist()):
         while start < doc_end:
             limit = int(totals.searchsorted(totals[start] + size, side="right")) - 1
@@ -71,9 +71,12 @@ def cut_windows(words: Words, pieces: Sequence[Pieces], size: int) -> Iterator[r
 
 
 def batch_windows(
-    tokenizer: Any, pieces: Sequence[Pieces], windows: Sequence[range]
+    tokenizer: Any, pieces: Sequence[Pieces], windows: Sequence[range], pauses: Collection[int] = ()
 ) -> Iterator[PieceBatch]:
-    """Group windows of like length, so that little is padding."""
+    """Group windows of like length, so that little is padding.
+
+    pauses (Collection[int]): The words whose last piece only parts them from the next word.
+    """
     totals = np.cumsum([0, *map(len, pieces)])
     sizes = [int(totals[window.stop] - totals[window.start]) for window in windows]
     order = sorted(range(len(windows)), key=sizes.__getitem__, reverse=True)
@@ -92,6 +95,8 @@ def batch_windows(
             ids[i, : len(sequence)] = sequence
             mask[i, : len(sequence)] = 1
             owner = np.repeat(np.arange(len(window)) + n_words, list(map(len, content)))
+            for row in filter(pauses.__contains__, window if pauses else ()):
+                owner[totals[row + 1] - totals[window.start] - 1] = -1
             owners[i, len(before) : len(before) + len(owner)] = owner
             n_words += len(window)
         yield PieceBatch(ids, mask, owners, np.fromiter(chain.from_iterable(group), np.int64))

@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..errors import InputError
 from ..spans import LabelledSpans, split_at, unpack
 from ..words import Words
+from .span_scores import PRECEDENCE, register_score
 
 ASSIGNS = ["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"]
 
@@ -42,11 +43,21 @@ def to_spans(words: Words, found: LabelledSpans, labels: Sequence[str]) -> list[
 
 
 def set_span_group(doc: Doc, key: str, spans: Sequence[Span], **attrs: list) -> None:
-    doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+    """spans (Sequence[Span]): In the order of their starts."""
+    register_score()
+    doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs={**attrs, PRECEDENCE: 0})
 
 
-def add_entities(doc: Doc, spans: Sequence[Span], *, overwrite: bool) -> None:
-    """Add spans that do not overlap each other to `doc.ents`. A loser is dropped whole."""
+def add_entities(
+    doc: Doc, spans: Sequence[Span], *, overwrite: bool, key: str | None = None
+) -> None:
+    """Add spans that do not overlap each other to `doc.ents`. A loser is dropped whole.
+
+    key (str | None): The span group that has their scores.
+    """
+    if key is not None:
+        highest = max(group.attrs.get(PRECEDENCE, 0) for group in doc.spans.values())
+        doc.spans[key].attrs[PRECEDENCE] = highest + 1 if overwrite else 1
     entities = list(spans)
     if earlier := doc.ents:
         winners, others = (spans, earlier) if overwrite else (earlier, spans)

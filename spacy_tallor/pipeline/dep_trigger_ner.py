@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from copy import deepcopy
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -18,12 +18,13 @@ from ..errors import InputError
 from ..models.crf import find_entities
 from ..models.headed import get_head
 from ..models.sentences import Lessons, SentenceBatch, Sentences
-from ..spans import LabelledSpans, pairs, unpack
+from ..spans import LabelledSpans, pairs
 from ..triggers import TriggerKind
-from ..words import Ints, Words
+from ..words import Words
 from .annotate import ASSIGNS, by_doc
 from .entity_tagger import SETTINGS, EntityTagger
 from .gold import align_gold, parsed_doc
+from .retrieval import Retrieval
 from .scorer import SCORE_WEIGHTS
 
 DEFAULT_MODEL = """
@@ -40,6 +41,8 @@ MAX_PROTOTYPES = 5000
 _BATCH_WORDS = 2048
 # Less likely spans are never considered, whatever the threshold.
 _FLOOR = 0.05
+# An encoder in 8 bits gives an instance a slightly different pattern in each batch.
+_SAME_PATTERN = 0.97
 
 
 @Language.factory(
@@ -89,14 +92,14 @@ class DepTriggerNER(EntityTagger):
 
     A trigger is a word near an entity in the parse. Only training needs a parse. The component
     writes `doc.spans[spans_key]` and `doc.ents`. In the group's `attrs`, "scores" has each span's
-    probability, and "triggers" the training triggers that its sentence retrieved.
+    probability, and "triggers" the prototypes that its sentence retrieved.
 
     EXAMPLE:
         group = spacy.load("training/few/pipeline")("Ana was born in Lima.").spans["tallor"]
         print(group[0], group.attrs["scores"][0], group.attrs["triggers"][0])
     """
 
-    format_version = 1
+    format_version = 2
 
     def __init__(
         self,
@@ -118,12 +121,17 @@ class DepTriggerNER(EntityTagger):
         self.triggers = triggers
         self.match_steps = int(match_steps)
         self.consistency = consistency
-        self.cfg.update(updates=0, prototypes={})
+        self.cfg["updates"] = 0
+        self._set_table([])
 
     @property
     def prototypes(self) -> list[dict[str, Any]]:
-        """For each row of the prototype table, the "label" of an entity and its trigger "words"."""
-        return list(self.cfg["prototypes"].values())
+        """For each row of the prototype table, the "label" of an entity and its trigger "words".
+
+        The words are not saved, so a loaded component has none.
+        """
+        rows = enumerate(self.cfg["prototypes"])
+        return [{"label": label, "words": [*self._trigger_words.get(i, ())]} for i, label in rows]
 
     def initialize(
         self,
@@ -133,17 +141,18 @@ class DepTriggerNER(EntityTagger):
         labels: list[str] | None = None,
     ) -> None:
         super().initialize(get_examples, nlp=nlp, labels=labels)
-        self.cfg.update(updates=0, prototypes={})
+        self.cfg["updates"] = 0
+        self._set_table([])
 
-    def predict(self, docs: Iterable[Doc]) -> tuple[Words, LabelledSpans, list[list[int]]]:
+    def predict(self, docs: Iterable[Doc]) -> tuple[Words, LabelledSpans, list[list[dict]]]:
         """RETURNS: The words, their entities, and the prototypes that each entity retrieved."""
         self.require_ready()
         words = Words(docs)
         if not len(words):
             return words, LabelledSpans.certain(), []
-        guesses, retrieved = self._read(words)
+        guesses, retrieval = self._read(words)
         found = self.decode(words, guesses)
-        return words, found, retrieved[unpack(found.spans)[0]].tolist()
+        return words, found, retrieval.describe(found.spans, self.cfg["prototypes"])
 
     def guess(self, words: Words, floor: float) -> LabelledSpans:
         guesses, _ = self._read(words)
@@ -152,27 +161,25 @@ class DepTriggerNER(EntityTagger):
     def set_annotations(self, docs: Iterable[Doc], scores: Any) -> None:
         words, found, retrieved = scores
         super().set_annotations(words.docs, (words, found))
-        table = self.prototypes
         for doc, part in zip(words.docs, by_doc(words, found), strict=True):
-            shown = [[deepcopy(table[row]) for row in rows] for rows in retrieved[part]]
-            doc.spans[self.spans_key].attrs["triggers"] = shown
+            doc.spans[self.spans_key].attrs["triggers"] = retrieved[part]
 
     def remember(
         self, lessons: Lessons, batches: Sequence[SentenceBatch], patterns: Sequence[torch.Tensor]
     ) -> None:
         """Put each instance's pattern in the prototype table, in place of its earlier one."""
-        head, table = get_head(self.model), self.cfg["prototypes"]
-        rows = {key: row for row, key in enumerate(table)}
+        head, labels = get_head(self.model), self.cfg["prototypes"]
         entities = (e for b in batches if b.instances for e in b.instances.entities if e >= 0)
         changes = {}
         for entity, pattern in zip(entities, (p for part in patterns for p in part), strict=True):
-            key = _identify(lessons, entity)
-            if key in rows or len(rows) < MAX_PROTOTYPES:
-                label = self.labels[lessons.entities.labels[entity]]
-                table[key] = {"label": label, "words": lessons.trigger_words(entity)}
-                changes[rows.setdefault(key, len(rows))] = pattern
+            key, label = _identify(lessons, entity), self.labels[lessons.entities.labels[entity]]
+            row = self._rows[key] if key in self._rows else self._row_for(pattern)
+            if row < MAX_PROTOTYPES:
+                labels[row : row + 1] = [label]
+                self._rows[key], self._trigger_words[row] = row, lessons.trigger_words(entity)
+                changes[row] = pattern
         if changes:
-            vectors = head.prototypes.new_empty(len(rows), head.prototypes.shape[1])
+            vectors = head.prototypes.new_empty(len(labels), head.prototypes.shape[1])
             vectors[: len(head.prototypes)] = head.prototypes
             vectors[list(changes)] = torch.stack(list(changes.values()))
             head.prototypes = vectors
@@ -180,23 +187,54 @@ class DepTriggerNER(EntityTagger):
     def forget(self) -> None:
         """Empty the prototype table."""
         head = get_head(self.model)
-        head.prototypes, self.cfg["prototypes"] = head.prototypes[:0], {}
+        head.prototypes = head.prototypes[:0]
+        self._set_table([])
 
-    def _read(self, words: Words) -> tuple[LabelledSpans, Ints]:
-        """The likely spans, and for each word the prototypes that its sentence retrieved."""
+    def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> Self:
+        super().from_disk(path, exclude=exclude)
+        self._set_table(self.cfg["prototypes"])
+        return self
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> Self:
+        super().from_bytes(bytes_data, exclude=exclude)
+        self._set_table(self.cfg["prototypes"])
+        return self
+
+    def _set_table(self, labels: list[str] | dict[str, dict[str, Any]]) -> None:
+        """Only the labels go in `cfg`. The rest tells of the training text, and is never saved."""
+        if isinstance(labels, dict):  # Format version 1.
+            labels = [row["label"] for row in labels.values()]
+        self.cfg["prototypes"] = labels
+        self._rows: dict[bytes, int] = {}
+        self._trigger_words: dict[int, list[str]] = {}
+
+    def _row_for(self, pattern: torch.Tensor) -> int:
+        """A new row, unless the instance was learned before saving. Only its pattern tells that."""
+        count = len(self.cfg["prototypes"])
+        if len(self._trigger_words) == count:
+            return count
+        likeness = get_head(self.model).prototypes @ pattern
+        order = likeness.argsort(descending=True)
+        alike = order[likeness[order] > _SAME_PATTERN].tolist()
+        return next((row for row in alike if row not in self._trigger_words), count)
+
+    def _read(self, words: Words) -> tuple[LabelledSpans, Retrieval]:
+        """The likely spans, and what each sentence retrieved."""
         sentences = Sentences(words)
         batches = list(sentences.batches(_BATCH_WORDS))
         outputs = self.model.predict((words, batches, "predict"))
-        emissions, nearest = (torch.cat(p).numpy(force=True) for p in zip(*outputs, strict=True))
-        emissions = emissions[np.argsort(np.concatenate([batch.rows for batch in batches]))]
+        parts = zip(*outputs, strict=True)
+        emissions, nearest, shares = (torch.cat(part).numpy(force=True) for part in parts)
+        order = np.argsort(np.concatenate([batch.rows for batch in batches]))
+        emissions, shares = emissions[order], shares[order]
         nearest = nearest[np.argsort(np.concatenate([batch.members for batch in batches]))]
         transitions = get_head(self.model).transitions.numpy(force=True)
-        # The chain runs over whole Docs, so a wrong sentence end cannot cut a name.
-        lengths = np.diff(words.doc_starts)
+        # The chain runs over segments, so a wrong sentence end cannot cut a name.
+        lengths = np.diff(words.segment_starts)
         guesses = find_entities(emissions, transitions, lengths, _FLOOR)
         if self.consistency:
             guesses = harmonize(words, guesses)
-        return guesses, nearest[sentences.of_word]
+        return guesses, Retrieval(words, sentences, nearest, shares)
 
     def _learn(self, words: Words, examples: list[Example]) -> float:
         entities, unlabelled = align_gold(words, examples, self.spans_key, self.labels)
@@ -226,9 +264,9 @@ class DepTriggerNER(EntityTagger):
         return words
 
 
-def _identify(lessons: Lessons, entity: int) -> str:
+def _identify(lessons: Lessons, entity: int) -> bytes:
     """A name for a training instance that is the same in every epoch."""
     [(start, end)] = pairs(lessons.entities.spans[[entity]])
     [(first, last)] = pairs(lessons.sentences.spans[lessons.sentences.of_word[[start]]])
     instance = lessons.words.text[first:last], start - first, end - first
-    return hashlib.sha256(repr(instance).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr(instance).encode()).digest()

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import minibatch
@@ -18,15 +17,19 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..abbreviations import find_abbreviations
 from ..brackets import close_brackets
 from ..errors import InputError
+from ..listing import Listing
 from ..models.headed import device_of, get_head
+from ..privacy import keep_private
 from ..progress import logger
+from ..rules import Rule
 from ..spans import LabelledSpans
-from ..vetoes import drop_vetoed
 from ..words import Words
 from .annotate import add_entities, by_doc, check_threshold, set_span_group, to_spans
+from .checked_pipe import CheckedPipe
 from .forks import make_forks_safe
 from .gold import count_inside_tokens, gold_spans
 from .placement import check_placement
+from .span_scores import register_score
 
 # The default config of both factories, but for the model.
 SETTINGS: dict[str, Any] = {
@@ -42,7 +45,7 @@ SETTINGS: dict[str, Any] = {
 _MAX_BATCH_TOKENS = 20_000
 
 
-class EntityTagger(TrainablePipe):
+class EntityTagger(CheckedPipe):
     """Labels, annotation, scores and saving. A subclass gives `guess` and `_learn`."""
 
     format_version: ClassVar[int]
@@ -68,6 +71,7 @@ class EntityTagger(TrainablePipe):
         overwrite (bool): Let them replace earlier entities that they overlap.
         """
         make_forks_safe()
+        register_score()
         self._maker = os.getpid()
         self.vocab = vocab
         self.model = model
@@ -78,11 +82,23 @@ class EntityTagger(TrainablePipe):
         self.annotate_ents = annotate_ents
         self.overwrite = overwrite
         self.scorer = scorer
-        self.cfg: dict[str, Any] = {"labels": [], "vetoes": {}, "version": self.format_version}
+        self.cfg: dict[str, Any] = {"labels": [], "listed": {}, "version": self.format_version}
+        self._listing: Listing | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(self.cfg["labels"])
+
+    @property
+    def listing(self) -> Listing:
+        """The names that the user listed or rejected. They are saved with the component."""
+        if self._listing is None:
+            self._listing = Listing.from_stored(self.cfg["listed"])
+        return self._listing
+
+    @listing.setter
+    def listing(self, listing: Listing) -> None:
+        self._listing, self.cfg["listed"] = listing, listing.to_stored()
 
     @property
     def label_data(self) -> list[str]:
@@ -124,6 +140,8 @@ class EntityTagger(TrainablePipe):
             )
         self.model.set_dim("nO", len(labels) + 1, force=True)
         self.model.initialize(X=[example.predicted for example in islice(get_examples(), 10)])
+        if nlp is not None:
+            keep_private(nlp, self.name)
         self.cfg["labels"] = labels
         for label in labels:
             self.vocab.strings.add(label)
@@ -148,16 +166,16 @@ class EntityTagger(TrainablePipe):
         raise NotImplementedError
 
     def decode(self, words: Words, guesses: LabelledSpans) -> LabelledSpans:
-        """The guesses that reach the threshold, mended. The surer of two that overlap wins."""
-        sure = self.allow(words, guesses[guesses.scores >= self.threshold])
-        found = close_brackets(words, sure.surest_first().union())
-        if self.abbreviations:
-            found = find_abbreviations(words).spread(found, len(words))
-        return self.allow(words, found)
+        """The listed names, and the guesses that reach the threshold, mended.
 
-    def allow(self, words: Words, found: LabelledSpans) -> LabelledSpans:
-        """Drop the spans that feedback has rejected."""
-        return drop_vetoed(words, found, self.labels, self.cfg["vetoes"])
+        The surer of two guesses that overlap wins.
+        """
+        listed = self.listing.find(words, self.labels)
+        sure = listed.rank(guesses[guesses.scores >= self.threshold])
+        found = listed.hold(close_brackets(words, sure.surest_first().union()))
+        if self.abbreviations:
+            found = listed.hold(find_abbreviations(words).spread(found, len(words)))
+        return found
 
     def set_annotations(self, docs: Iterable[Doc], scores: tuple[Words, LabelledSpans]) -> None:
         words, found = scores
@@ -165,7 +183,7 @@ class EntityTagger(TrainablePipe):
             spans = to_spans(words, found[part], self.labels)
             set_span_group(doc, self.spans_key, spans, scores=found.scores[part].tolist())
             if self.annotate_ents:
-                add_entities(doc, spans, overwrite=self.overwrite)
+                add_entities(doc, spans, overwrite=self.overwrite, key=self.spans_key)
 
     def update(
         self,
@@ -213,8 +231,11 @@ class EntityTagger(TrainablePipe):
                 f"{self.name} was saved in format version {self.cfg['version']}, and this release "
                 f"reads up to version {self.format_version}. Upgrade spacy_tallor."
             )
-        # An older one lacks only "vetoes", for which the default stands.
-        self.cfg["version"] = self.format_version
+        self._listing, self.cfg["version"] = None, self.format_version
+        # Earlier formats hold only rejected terms.
+        if vetoes := self.cfg.pop("vetoes", None):
+            rules = [Rule.for_term(term, label) for label in vetoes for term in vetoes[label]]
+            self.listing = Listing(rejected=rules)
 
     def require_ready(self) -> None:
         if get_head(self.model) is None:

@@ -24,6 +24,7 @@ from ..words import Words
 from .annotate import ASSIGNS, add_entities, by_doc, check_threshold, set_span_group, to_spans
 from .batch_pipe import BatchPipe
 from .scorer import SCORE_WEIGHTS
+from .span_scores import register_score
 
 _RULES_FILE = "rules.jsonl"
 
@@ -98,6 +99,7 @@ class RuleLabeler(BatchPipe):
         annotate_ents (bool): Add the spans to `doc.ents`.
         overwrite (bool): Let them replace earlier entities that they overlap.
         """
+        register_score()
         self.nlp = nlp
         self.name = name
         self.spans_key = spans_key
@@ -128,7 +130,8 @@ class RuleLabeler(BatchPipe):
         """Add rules from a seeds or rules file, a mapping of labels to terms, or an iterable."""
         new = read_seeds(rules)
         # Other tokenizers than spaCy's own may set lemmas themselves.
-        if self._lemmatizing_steps() or type(self.nlp.tokenizer) is not Tokenizer:
+        tokenizer = getattr(self.nlp.tokenizer, "base", self.nlp.tokenizer)
+        if self._lemmatizing_steps() or type(tokenizer) is not Tokenizer:
             new = with_singulars(new, self._analyse)
         self._set_rules([*self._rules, *new])
 
@@ -218,4 +221,4 @@ class RuleLabeler(BatchPipe):
             longest = voted.longest()
             winners = [spans[position] for position in longest.tolist()]
             for doc, part in zip(docs, split_at(voted.spans[longest], words.bounds), strict=True):
-                add_entities(doc, winners[part], overwrite=self.overwrite)
+                add_entities(doc, winners[part], overwrite=self.overwrite, key=self.spans_key)

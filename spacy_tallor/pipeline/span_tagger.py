@@ -69,7 +69,7 @@ class SpanTagger(EntityTagger):
         nlp.add_pipe("span_tagger", source=spacy.load("training/bootstrap/pipeline"))
     """
 
-    format_version = 2
+    format_version = 3
 
     def guess(self, words: Words, floor: float) -> LabelledSpans:
         candidates, ops = self.candidates(words), self.model.ops
@@ -77,7 +77,7 @@ class SpanTagger(EntityTagger):
         return best_labels(candidates, ops.to_numpy(ops.softmax(logits, inplace=True)), floor)
 
     def candidates(self, words: Words) -> Ints:
-        return enumerate_spans(words.doc, self.model.attrs["max_width"])
+        return enumerate_spans(words.segment, self.model.attrs["max_width"])
 
     def _learn(self, words: Words, examples: list[Example]) -> float:
         candidates = self.candidates(words)

@@ -13,7 +13,7 @@ from spacy.tokens import Doc, MorphAnalysis, Span, Token
 from spacy.training.batchers import minibatch_by_words
 
 from ..devices import fork_randomness
-from ..words import SENTENCE_ENDS
+from ..layout import SENTENCE_ENDS
 from .batch_pipe import BatchPipe
 from .forks import make_forks_safe
 from .stanza_models import fingerprint, load_stanza

@@ -80,7 +80,7 @@ def _item(item: Item, findings: Findings, n_examples: int, reach: int) -> dict[s
     return {
         **_rule(rule),
         "support": len(item.spans) if rule.support is None else int(rule.support),
-        "precision": None if rule.precision is None else round(float(rule.precision), 3),
+        "agreement": None if rule.agreement is None else round(float(rule.agreement), 3),
         "iteration": rule.iteration,
         "warning": item.warning,
         "examples": examples(findings.words, item.spans, n_examples, reach),

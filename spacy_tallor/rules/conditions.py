@@ -1,8 +1,8 @@
-"""The five predicates and the three connectives. `str()` gives the one-line form."""
+"""The predicates and the three connectives. `str()` gives the one-line form."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from spacy.parts_of_speech import IDS as POS_TAGS
@@ -11,11 +11,13 @@ from ..errors import InputError
 from ..words import make_key
 
 TOKEN_STRING = "TokenString"
+EXACT_STRING = "ExactString"
 PRE_NGRAM = "PreNgram"
 POST_NGRAM = "PostNgram"
 POS_TAG = "POSTag"
 DEPENDENCY_REL = "DependencyRel"
-KINDS = (TOKEN_STRING, PRE_NGRAM, POST_NGRAM, POS_TAG, DEPENDENCY_REL)
+TERM_KINDS = (TOKEN_STRING, EXACT_STRING)
+KINDS = (*TERM_KINDS, PRE_NGRAM, POST_NGRAM, POS_TAG, DEPENDENCY_REL)
 REQUIRED_ANNOTATION = {POS_TAG: "POS", DEPENDENCY_REL: "DEP"}
 GOVERNOR_SEPARATOR = "||"
 MAX_NESTING = 50
@@ -37,7 +39,7 @@ def check_unicode(text: str) -> None:
 
 @dataclass(frozen=True)
 class Predicate:
-    """A test of one span. Predicates that differ only in case or spacing are equal.
+    """A test of one span. Spacing makes no difference, and case only to an ExactString.
 
     kind (str): One of `KINDS`.
     value (str): The words, or the tags, to look for.
@@ -52,7 +54,8 @@ class Predicate:
         if self.kind not in KINDS:
             raise InputError(f"{self.kind!r} is not a predicate. Use one of {', '.join(KINDS)}.")
         value = " ".join(self.value.split())
-        if not value:
+        key = make_key(value, cased=self.kind == EXACT_STRING)
+        if not key:
             raise InputError(f"{self.kind} has an empty value.")
         check_unicode(value)
         if self.kind == POS_TAG:
@@ -60,7 +63,7 @@ class Predicate:
             if unknown := [tag for tag in value.split() if tag not in POS_TAGS]:
                 raise InputError(f"{unknown[0]!r} is not a universal POS tag such as NOUN or ADJ.")
         object.__setattr__(self, "value", value)
-        object.__setattr__(self, "key", make_key(value))
+        object.__setattr__(self, "key", key)
 
     def __str__(self) -> str:
         return f"{self.kind}={to_json(self.value)}"
@@ -120,6 +123,23 @@ def predicates(condition: Condition) -> Iterator[Predicate]:
     else:
         for operand in condition.operands:
             yield from predicates(operand)
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    distinct = tuple(dict.fromkeys(conditions))
+    return Or(distinct) if len(distinct) > 1 else distinct[0]
+
+
+def conjuncts(condition: Condition) -> tuple[Condition, ...]:
+    return condition.operands if isinstance(condition, And) else (condition,)
+
+
+def terms_of(condition: Condition) -> list[Predicate]:
+    """The terms of a condition that is one term, or a choice of terms, and nothing else."""
+    if isinstance(condition, Predicate):
+        return [condition] if condition.kind in TERM_KINDS else []
+    choices = list(map(terms_of, condition.operands)) if isinstance(condition, Or) else []
+    return [term for terms in choices for term in terms] if all(choices) else []
 
 
 def fingerprint(condition: Condition) -> str:

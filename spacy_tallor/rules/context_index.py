@@ -1,4 +1,4 @@
-"""Find the spans that meet cues of tags and context: every predicate but TokenString."""
+"""Find the spans that meet cues of tags and context: every predicate but the terms."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -39,6 +39,7 @@ class _Context:
 class Scene:
     """One Doc, with the contexts that hold of the spans that start, and that end, at each row."""
 
+    words: Words
     rows: range
     tags: tuple[str, ...]
     sentence: list[int]
@@ -75,9 +76,9 @@ class ContextIndex:
             return self._anywhere
         return self._contexts[predicate.kind][predicate.key]
 
-    def scenes(self, words: Words) -> Iterator[Scene]:
+    def scenes(self, words: Words, lemmas: bool) -> Iterator[Scene]:
         index, contexts = self._ngrams
-        spans, keys = index.find(words, words.column("LEMMA"))
+        spans, keys = index.find(words, words.column("LEMMA") * lemmas)
         order = spans.argsort()
         spans, keys = spans[order], keys[order]
         tags, sentence = tuple(words.pos), words.sentence.tolist()
@@ -86,7 +87,7 @@ class ContextIndex:
         for (first, last), part in zip(
             pairwise(words.bounds), split_at(spans, words.bounds), strict=True
         ):
-            scene = Scene(range(first, last), tags, sentence, {}, {})
+            scene = Scene(words, range(first, last), tags, sentence, {}, {})
             for (start, end), key in zip(pairs(spans[part]), keys[part].tolist(), strict=True):
                 before, after = contexts[key]
                 if before and end < last:

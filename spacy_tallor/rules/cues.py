@@ -2,6 +2,7 @@
 
 from .conditions import (
     DEPENDENCY_REL,
+    EXACT_STRING,
     POS_TAG,
     POST_NGRAM,
     PRE_NGRAM,
@@ -34,6 +35,8 @@ _SHAPES = [
 def find_cues(condition: Condition) -> tuple[list[Cue], bool]:
     """Cues of which every match meets one, and whether all that meets one is a match."""
     if isinstance(condition, Predicate):
+        if condition.kind == EXACT_STRING:
+            return [(Predicate(TOKEN_STRING, condition.value),)], False
         return [(condition,)], True
     if isinstance(condition, Or):
         parts = [find_cues(operand) for operand in condition.operands]

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..words import make_key
-from .conditions import POS_TAG, TOKEN_STRING, And, Condition, Or, Predicate
+from .conditions import EXACT_STRING, POS_TAG, TOKEN_STRING, And, Condition, Or, Predicate
 
 Pattern = list[dict[str, Any]]
 
@@ -38,6 +38,8 @@ class PatternMaker:
         match condition:
             case Predicate(kind, value) if kind == TOKEN_STRING:
                 return [pattern for doc in self._tokenize(value) for pattern in self._words(doc)]
+            case Predicate(kind, value) if kind == EXACT_STRING:
+                return [[{"ORTH": token.text} for token in self._nlp.make_doc(value)]]
             case Predicate(kind, value) if kind == POS_TAG and self._has_tags:
                 first, *rest = value.split()
                 return [[{"POS": first}, *({"POS": tag, "IS_SENT_START": False} for tag in rest)]]
@@ -73,7 +75,7 @@ class PatternMaker:
 
 def _with_tags(patterns: list[Pattern], tag_patterns: list[Pattern]) -> list[Pattern] | None:
     """Limit patterns to some sequences of tags, if the second list holds nothing else."""
-    if any("LOWER" in token or "LEMMA" in token for tags in tag_patterns for token in tags):
+    if any(token.keys() & {"LOWER", "LEMMA", "ORTH"} for tags in tag_patterns for token in tags):
         return None
     return [
         [token | {"POS": tag["POS"]} for token, tag in zip(pattern, tags, strict=True)]

@@ -23,12 +23,13 @@ from .conditions import (
 )
 from .syntax import parse_condition, parse_rule
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
+_REPR_CHARACTERS = 120
 _DETAIL_CHECKS: dict[str, Callable[[Any], bool]] = {
     "iteration": lambda value: type(value) is int and value >= 0,
     "support": lambda value: type(value) is int and value >= 0,
-    "precision": lambda value: type(value) in (int, float) and 0 <= value <= 1,
+    "agreement": lambda value: type(value) in (int, float) and 0 <= value <= 1,
     "lemmas": lambda value: type(value) is bool,
 }
 
@@ -39,7 +40,8 @@ class Rule:
 
     iteration (int): When the rule was learned, or 0 for a seed.
     support (int | None): How many spans it matched in the corpus.
-    precision (float | None): The share of those to which the loop gave its label. An estimate.
+    agreement (float | None): The share of those to which the tagger gave its label. The tagger
+        learned from the rules, so this is no measure of being right.
     lemmas (bool): Whether it was learned from lemmas, and so needs them.
 
     EXAMPLE:
@@ -52,7 +54,7 @@ class Rule:
     label: str
     iteration: int = field(default=0, compare=False)
     support: int | None = field(default=None, compare=False)
-    precision: float | None = field(default=None, compare=False)
+    agreement: float | None = field(default=None, compare=False)
     lemmas: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -62,6 +64,12 @@ class Rule:
 
     def __str__(self) -> str:
         return f"{self.condition} -> {self.label}"
+
+    def __repr__(self) -> str:
+        condition = str(self.condition)
+        if len(condition) > _REPR_CHARACTERS:
+            condition = f"{condition[:_REPR_CHARACTERS]}..."
+        return f"<Rule: {condition} -> {self.label}>"
 
     @classmethod
     def parse(cls, text: str) -> "Rule":
@@ -117,18 +125,22 @@ class Rule:
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Rule":
         version = row.get("version", FORMAT_VERSION)
-        if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
+        if version not in (1, "1", FORMAT_VERSION, str(FORMAT_VERSION)):
             raise InputError(
-                f"The rule has format version {version!r}, and this release reads version "
-                f"{FORMAT_VERSION}. Upgrade spacy_tallor."
+                f"The rule has format version {version!r}, and this release reads up to "
+                f"version {FORMAT_VERSION}. Upgrade spacy_tallor."
             )
         condition, label = row.get("condition"), row.get("label")
         if not isinstance(condition, str) or not isinstance(label, str):
             raise InputError('A rule needs the strings "label" and "condition".')
-        details = {name: row[name] for name in _DETAIL_CHECKS if row.get(name) is not None}
-        for name, value in details.items():
-            if not _DETAIL_CHECKS[name](value):
-                raise InputError(f'{value!r} is not a valid "{name}". Correct or remove it.')
+        details = {}
+        for key, value in row.items():
+            # That is its key in version 1.
+            name = "agreement" if key == "precision" and "agreement" not in row else key
+            if name in _DETAIL_CHECKS and value is not None:
+                if not _DETAIL_CHECKS[name](value):
+                    raise InputError(f'{value!r} is not a valid "{key}". Correct or remove it.')
+                details[name] = value
         return cls(parse_condition(condition), label, **details)
 
 

@@ -6,6 +6,7 @@ from spacy.glossary import GLOSSARY
 
 from .conditions import (
     DEPENDENCY_REL,
+    EXACT_STRING,
     GOVERNOR_SEPARATOR,
     POS_TAG,
     POST_NGRAM,
@@ -16,11 +17,13 @@ from .conditions import (
     Not,
     Or,
     Predicate,
+    terms_of,
 )
 
 # What to say when a predicate holds, and when it does not.
 _OPENINGS = {
     TOKEN_STRING: ("it is", "it is not"),
+    EXACT_STRING: ("it is written", "it is not written"),
     PRE_NGRAM: ("it comes right after", "it does not come right after"),
     POST_NGRAM: ("it comes right before", "it does not come right before"),
     POS_TAG: ("it has the form", "it does not have the form"),
@@ -41,20 +44,14 @@ def in_words(condition: Condition) -> str:
             return f"{_OPENINGS[predicate.kind][1]} {_object(predicate)}"
         case Not(operand):
             return f"it is not true that ({in_words(operand)})"
-        case Or() if terms := listed_terms(condition):
-            return f"{_OPENINGS[TOKEN_STRING][0]} {' or '.join(map(quote, terms))}"
+        case Or() if len({term.kind for term in terms_of(condition)}) == 1:
+            terms = terms_of(condition)
+            return f"{_OPENINGS[terms[0].kind][0]} {' or '.join(quote(t.value) for t in terms)}"
     clauses = (
         f"({in_words(operand)})" if isinstance(operand, And | Or) else in_words(operand)
         for operand in condition.operands
     )
     return (" and " if isinstance(condition, And) else " or ").join(clauses)
-
-
-def listed_terms(condition: Condition) -> list[str]:
-    """The terms of a condition that is one TokenString, or a choice of them, and nothing else."""
-    options = condition.operands if isinstance(condition, Or) else (condition,)
-    terms = [o.value for o in options if isinstance(o, Predicate) and o.kind == TOKEN_STRING]
-    return terms if len(terms) == len(options) else []
 
 
 def _object(predicate: Predicate) -> str:

@@ -8,8 +8,9 @@ from spacy.tokens import Span
 from thinc.api import Config
 from tiny_project import run_command
 
-from spacy_tallor import InputError, bootstrap, distill, explain, train
+from spacy_tallor import InputError, Rule, bootstrap, distill, explain, train
 from spacy_tallor.learning.student import soft_labels
+from spacy_tallor.listing import Listing
 from spacy_tallor.spans import LabelledSpans, pack
 from spacy_tallor.words import Words
 
@@ -50,18 +51,15 @@ def test_the_student_can_be_explained(folder, teacher, texts):
     assert teacher(text).ents[0].text in str(explain(folder / "small", text))
 
 
-def test_the_student_keeps_the_teachers_settings_and_vetoes(teacher, texts, config, caplog):
+def test_the_student_keeps_the_teachers_settings_and_listing(teacher, texts, config, caplog):
     tagger = teacher.get_pipe("span_tagger")
-    tagger.threshold, tagger.spans_key, tagger.cfg["vetoes"] = 0.4, "mine", {"ANIMAL": ["fox"]}
+    tagger.threshold, tagger.spans_key = 0.4, "mine"
+    tagger.listing = Listing(rejected=[Rule.for_term("fox", "ANIMAL")])
     teacher.add_pipe("entity_ruler").add_patterns([{"label": "TIME", "pattern": "morning"}])
     with caplog.at_level(logging.INFO, "spacy_tallor"):
         student = distill(teacher, texts, config=config)
     ours = student.get_pipe("span_tagger")
-    assert (ours.threshold, ours.labels, ours.cfg["vetoes"]) == (
-        0.4,
-        tagger.labels,
-        {"ANIMAL": ["fox"]},
-    )
+    assert (ours.threshold, ours.labels, ours.listing) == (0.4, tagger.labels, tagger.listing)
     names = {span.text for doc in student.pipe(texts) for span in doc.spans["mine"]}
     assert "badger" in names and not names & {"fox", "morning"}
     assert "and not entity_ruler" in caplog.text
@@ -123,6 +121,7 @@ def test_a_pipeline_that_cannot_teach_is_refused(folder, texts):
 def test_a_corpus_that_teaches_nothing_is_refused(teacher, texts):
     with pytest.raises(InputError, match="limit of 100 words"):
         distill(teacher, texts, config={"loop": {"max_words": 100}})
-    teacher.get_pipe("span_tagger").cfg["vetoes"] = {"ANIMAL": ["we"], "PLANT": ["we"]}
+    rejected = [Rule.for_term("we", label) for label in ("ANIMAL", "PLANT")]
+    teacher.get_pipe("span_tagger").listing = Listing(rejected=rejected)
     with pytest.raises(InputError, match="finds no entity"):
         distill(teacher, ["We"])

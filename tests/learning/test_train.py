@@ -70,7 +70,7 @@ def test_it_learns_and_saves_a_tagger_alone(gold, texts, options, component, wit
     assert (saved.pipe_names, entities(saved), entities(nlp)) == ([component], BOTH, BOTH)
     assert (tmp_path / "rules.jsonl").exists() == with_text
     if component == "dep_trigger_ner":
-        rows = saved.get_pipe(component).prototypes
+        rows = nlp.get_pipe(component).prototypes
         assert any(row["label"] == "PLANT" and "under" in row["words"] for row in rows)
         assert len(saved(SENTENCE).spans["tallor"].attrs["triggers"][0]) == 3
 

@@ -49,10 +49,10 @@ def test_rules_for_and_against_an_entity(nlp):
         "  Rules that match:",
         '    ANIMAL if it is "barn owl" [seed]',
         '    ANIMAL if it comes right after "the" and it has the form adjective + noun '
-        "[learned in iteration 2, support 14, estimated precision 93%]",
+        "[learned in iteration 2, support 14, agreement with the tagger 93%]",
         "  Rules that vote for another label:",
         '    PLANT if it comes right before "nests" '
-        "[learned in iteration 3, support 5, estimated precision 60%]",
+        "[learned in iteration 3, support 5, agreement with the tagger 60%]",
     ]
     assert (explanation.checked, explanation.unchecked) == (5, [])
     assert "No rule matches.\n  Nearest terms" in str(oak) and len(oak.nearest) == 3

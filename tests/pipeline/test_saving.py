@@ -33,7 +33,8 @@ def test_objects_in_place_of_the_encoders_weights_are_refused(nlp, name, tmp_pat
     encoder = srsly.msgpack_loads(model["shims"][-1][0])
     model["shims"][-1] = [srsly.msgpack_dumps({**encoder, "state": content.getvalue()})]
     path.write_bytes(srsly.msgpack_dumps(model))
-    with pytest.raises(pickle.UnpicklingError, match="Weights only"):
+    srsly.write_json(path.with_name("cfg"), nlp.get_pipe(name).cfg)  # Without the checksum.
+    with pytest.raises(InputError, match="Weights only"):
         spacy.load(tmp_path)
 
 
@@ -64,7 +65,16 @@ def test_a_span_tagger_of_format_version_1_tags_as_it_did():
     tagger.from_bytes(VERSION_1.read_bytes())
     assert entities(nlp.pipe(TEXTS)) == GOLD
     assert scores(nlp(TEXTS[0])) == pytest.approx([0.96744, 0.96569], abs=1e-4)
-    assert tagger.cfg == {"labels": ["ANIMAL", "PLANT"], "vetoes": {}, "version": 2}
+    assert tagger.cfg == {"labels": ["ANIMAL", "PLANT"], "listed": {}, "version": 3}
+
+
+def test_a_span_tagger_of_format_version_2_keeps_its_rejected_terms(pipelines, tmp_path):
+    pipelines["span_tagger"].to_disk(tmp_path / "old")
+    cfg = {"labels": ["ANIMAL", "PLANT"], "vetoes": {"ANIMAL": ["barn owl"]}, "version": 2}
+    srsly.write_json(tmp_path / "old" / "span_tagger" / "cfg", cfg)
+    spacy.load(tmp_path / "old").to_disk(tmp_path / "new")
+    for folder in ("old", "new"):
+        assert entities([spacy.load(tmp_path / folder)(TEXTS[0])]) == [GOLD[0][1:]]
 
 
 def test_a_newer_format_is_refused_before_its_model_is_read(nlp, name, tmp_path):

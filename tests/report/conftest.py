@@ -107,8 +107,8 @@ def make_findings():
     """Findings in which the tagger finds what the rules match, and each rule is a question."""
     nlp = spacy.blank("en")
     usual_rules = [
-        Rule(Rule.parse(text).condition, label, iteration, precision=precision)
-        for text, label, iteration, precision in [
+        Rule(Rule.parse(text).condition, label, iteration, agreement=agreement)
+        for text, label, iteration, agreement in [
             ('TokenString="rats" -> _', "Disease", 2, 0.6),
             ('TokenString="morphine" -> _', "Disease", 1, 0.9),
             ('PreNgram="dose of" and PostNgram="eased" -> _', "Drug", 10, 1.0),

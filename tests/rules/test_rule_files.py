@@ -13,7 +13,7 @@ VERSION_1 = (
     '"iteration": 0, "lemmas": false, "version": 1}\n'
     '{"id": "7fae8b50bf8c", "label": "LOC", '
     r'"condition": "PreNgram=\"move to the\" and POSTag=\"PROPN PROPN\"", '
-    '"iteration": 2, "support": 14, "precision": 0.93, "lemmas": true, "version": 1}\n'
+    '"iteration": 2, "support": 14, "agreement": 0.93, "lemmas": true, "version": 2}\n'
 )
 MOVE = And((Predicate("PreNgram", "move to the"), Predicate("POSTag", "PROPN PROPN")))
 RULES = [Rule.for_term("München", "LOC"), Rule(MOVE, "LOC", 2, 14, 0.93, True)]

@@ -7,12 +7,13 @@ import spacy
 import srsly
 from spacy.tokens import Doc
 
-from spacy_tallor import InputError, Reporter, annotating, tag, tag_to_file
+from spacy_tallor import InputError, Reporter, Rule, annotating, tag, tag_to_file
 from spacy_tallor.corpus import Record, chunks, read_corpus
 from spacy_tallor.corpus.lines import Line
 from spacy_tallor.corpus.notes import Notes
 from spacy_tallor.corpus.table import read_table
 from spacy_tallor.fingerprint import pipeline_fingerprint
+from spacy_tallor.listing import Listing
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
 
@@ -117,12 +118,12 @@ def test_a_fingerprint_outlasts_loading_and_use_but_not_a_new_threshold(saved_ta
     assert pipeline_fingerprint(first) != pipeline_fingerprint(second)
 
 
-@pytest.mark.parametrize("part", ["encoder", "head", "vetoes"])
+@pytest.mark.parametrize("part", ["encoder", "head", "listing"])
 def test_a_fingerprint_covers_each_part_of_a_tagger(saved_tagger, part):
     nlp = spacy.load(saved_tagger)
     tagger, before = nlp.get_pipe("span_tagger"), pipeline_fingerprint(nlp)
-    if part == "vetoes":
-        tagger.cfg["vetoes"] = {"ANIMAL": ["fox"]}
+    if part == "listing":
+        tagger.listing = Listing(rejected=[Rule.for_term("fox", "ANIMAL")])
     else:
         layer = tagger.model if part == "head" else tagger.model.get_ref("tok2vec").layers[0]
         next(layer.shims[0]._model.parameters()).data += 1

@@ -38,7 +38,11 @@ class Entry:
     def to_row(self) -> dict[str, Any]:
         row = {"text": self.record.text, **self.fields()}
         if self.record.mentions is not None:
-            row["spans"] = list(map(self.span, self.record.mentions))
+            text = self.record.text
+            row["spans"] = [
+                {**m._asdict(), "text": text[m.start : m.end], **self.span(m)}
+                for m in self.record.mentions
+            ]
         return row
 
 

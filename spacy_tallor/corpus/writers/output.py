@@ -15,8 +15,8 @@ from typing import Any, TextIO
 import srsly
 from spacy.language import Language
 
+from ...destination import Destination
 from ...errors import InputError
-from ...files import replacing
 from ...progress import Reporter
 from ..formats import SUFFIXES, suffix_of
 from .conll import write_conll
@@ -78,7 +78,7 @@ def render_part(entries: Sequence[Entry], nlp: Language, to: str) -> bytes:
     return srsly.msgpack_dumps([len(entries), dict(job.losses), content])
 
 
-def write_parts(parts: Iterable[bytes], output: Path, to: str, reporter: Reporter) -> int:
+def write_parts(parts: Iterable[bytes], output: Destination, to: str, reporter: Reporter) -> int:
     """Join what `render_part` gave, and return the number of entries."""
     count, losses = 0, Counter[str]()
 
@@ -92,7 +92,7 @@ def write_parts(parts: Iterable[bytes], output: Path, to: str, reporter: Reporte
             yield content
 
     if to == "docbin":
-        with replacing(output) as draft:
+        with output.replacing() as draft:
             draft.write_bytes(join_docbins(contents()))
     else:
         texts = map(bytes.decode, contents())
@@ -107,13 +107,13 @@ def write_parts(parts: Iterable[bytes], output: Path, to: str, reporter: Reporte
 
 
 @contextmanager
-def writing_text(output: Path) -> Iterator[TextIO]:
+def writing_text(output: Destination) -> Iterator[TextIO]:
     """Open a UTF-8 file, gzipped if its name says so, that replaces `output` once it is whole."""
-    with replacing(output) as draft, draft.open("wb") as raw:
-        is_packed = output.suffix.lower() == ".gz"
+    with output.replacing() as draft, draft.open("wb") as raw:
+        is_packed = output.path.suffix.lower() == ".gz"
         # With no time in its header, the same content gives the same file.
         packing: Any = (
-            gzip.GzipFile(output.name, "wb", fileobj=raw, mtime=0)
+            gzip.GzipFile(output.path.name, "wb", fileobj=raw, mtime=0)
             if is_packed
             else nullcontext(raw)
         )

@@ -52,7 +52,8 @@ def without_summary(record: Record) -> Record:
 
 def _row(entry: Entry) -> dict[str, str]:
     text, mentions = entry.record.text, entry.record.mentions or ()
-    ours = (text, summarize(text, mentions), entry.to_row().get("spans"))
+    spans = None if entry.record.mentions is None else list(map(entry.span, mentions))
+    ours = (text, summarize(text, mentions), spans)
     values = dict(zip(_COLUMNS, ours, strict=True)) | entry.fields(_COLUMNS)
     return {name: _cell(value) for name, value in values.items()}
 

@@ -30,12 +30,12 @@ function reviewView() {
   }
 
   function ask(question) {
-    const { isTerm, label, tagged, support, precision } = question;
+    const { isTerm, label, tagged, support, agreement } = question;
     const facts = [
       `Question ${position + 1}`,
       tagged ? "the tagger says yes" : "a missed name?",
       counted(support, "match", "matches"),
-      precision !== null && [estimate(percent(precision)), " precision"],
+      agreement !== null && `${percent(agreement)} agreement with the tagger (no measure of being right)`,
       [estimate(number(question.stake)), question.stake === 1 ? " label" : " labels", " at stake"],
     ];
     const heading = isTerm

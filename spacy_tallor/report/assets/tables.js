@@ -9,10 +9,10 @@ const COLUMNS = {
   text: { title: "Term or rule", show: (item) => [itemName(item), warningOf(item), examplesOf(item)] },
   label: { title: "Label", show: (item) => chip(item.label) },
   support: { title: "Support", numeric: true, show: (item) => number(item.support) },
-  precision: {
-    title: "Est. precision",
+  agreement: {
+    title: "Agreement",
     numeric: true,
-    show: ({ precision }) => (precision === null ? "–" : estimate(percent(precision))),
+    show: ({ agreement }) => (agreement === null ? "–" : percent(agreement)),
   },
   iteration: { title: "Iteration", numeric: true, show: (item) => item.iteration },
   round: { title: "Round", show: (item) => item.round },
@@ -132,9 +132,10 @@ function seedsView() {
 
 function rulesView() {
   const intro = note(
-    "Support is how often a rule matches in the corpus. Its precision is an estimate: the share of " +
-      "those matches to which the run itself gave the label.");
-  const fields = ["text", "label", "support", "precision", "iteration"];
+    "Support is how often a rule matches in the corpus. Agreement is the share of those matches " +
+      "to which the tagger gave the rule's label. It is no measure of being right: the tagger " +
+      "learned from these rules, so a wrong rule can have 100%.");
+  const fields = ["text", "label", "support", "agreement", "iteration"];
   return tableView({ intro, fields, items: () => report.rules });
 }
 
