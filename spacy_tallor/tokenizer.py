@@ -117,7 +117,8 @@ class NameTokenizer:
 
     def _find_cuts(self, text: str) -> tuple[dict[int, int], list[int]]:
         """The end of each token that must stay whole, by its start, and the places to cut at."""
-        wholes, cuts = {}, []
+        wholes: dict[int, int] = {}
+        cuts: list[int] = []
         for found in _PLACES.finditer(text):
             kind, (start, end) = found.lastgroup, found.span()
             if kind == "link" or (kind == "stop" and not self._ends_name(text, start)):

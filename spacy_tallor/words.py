@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IDS
 from spacy.parts_of_speech import IDS as POS_IDS
-from spacy.strings import StringStore, hash_string
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 
 from . import layout
@@ -35,7 +35,7 @@ _IS_NOUN = np.isin(np.arange(max(POS_IDS.values()) + 1), [0, POS_IDS["NOUN"], PO
 # By the low bits of its first character's hash, whether a token is worth testing for a mark.
 _LOW_BITS = 2**16 - 1
 _MAY_BE_MARK = np.zeros(_LOW_BITS + 1, dtype=bool)
-_MAY_BE_MARK[[hash_string(character) & _LOW_BITS for character in layout.MARK_OPENERS]] = True
+_MAY_BE_MARK[[StringStore().add(character) & _LOW_BITS for character in layout.MARK_OPENERS]] = True
 _WORDS_OF_PROSE = 7
 _MAX_KNOWN_TYPES = 2**16
 _MAX_KNOWN_CHARACTERS = 64
@@ -267,6 +267,23 @@ class Words:
         opens = self.opens_segment | self.after_stop
         opens[1:] |= self.sentence[1:] > self.sentence[:-1]
         return opens
+
+    def may_join(self, start: int, end: int) -> bool:
+        """Whether a known term may span these words, though a line that looks unwrapped ends there.
+
+        The term is evidence too, so it is enough that a sentence has opened, as with "She" or "In".
+        """
+        for row in (row for row in range(start + 1, end) if self.opens_segment[row]):
+            first = max(row - _WORDS_OF_PROSE, self.bounds[self.doc[row]])
+            for before in reversed(range(first, row)):
+                parted = layout.is_break(self._between.get(before + 1, ""))
+                if parted or self.text[before] in layout.PAUSES:
+                    return False
+                if self.text[before].istitle() and self.span(before, before + 1)[0].is_stop:
+                    break
+            else:
+                return False
+        return True
 
     def strings(self, ids: Ints, rows: Ints) -> list[str]:
         """The strings with some ids, given for each the row of a word whose Vocab has it."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-_FORMATS = "text, jsonl, json, csv, tsv, conll, conllu, pubtator, brat or docbin"
+_FORMATS = "text, paragraphs, html, jsonl, json, csv, tsv, conll, conllu, pubtator, brat or docbin"
 
 CorpusFile = Annotated[
     Path, Argument(help="A text file, a folder of them, a table or an annotation tool's export.")

@@ -84,8 +84,8 @@ class LetterCase:
         forms (Sequence[Rule]): The rejected rules as they are to match. These are narrowed.
         """
         names = defaultdict(list)
-        for term in (t for r in listed for t in terms_of(r.condition) if t.kind == EXACT_STRING):
-            names[make_key(term.value)].append(term.value)
+        for name in (t for r in listed for t in terms_of(r.condition) if t.kind == EXACT_STRING):
+            names[make_key(name.value)].append(name.value)
         narrowed = []
         for rule, form in zip(rejected, forms, strict=True):
             spared = []

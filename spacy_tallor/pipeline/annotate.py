@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..errors import InputError
 from ..spans import LabelledSpans, split_at, unpack
 from ..words import Words
-from .span_scores import PRECEDENCE, register_score
+from .span_scores import PRECEDENCE, precedence, register_score
 
 ASSIGNS = ["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"]
 
@@ -45,7 +45,8 @@ def to_spans(words: Words, found: LabelledSpans, labels: Sequence[str]) -> list[
 def set_span_group(doc: Doc, key: str, spans: Sequence[Span], **attrs: list) -> None:
     """spans (Sequence[Span]): In the order of their starts."""
     register_score()
-    doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs={**attrs, PRECEDENCE: 0})
+    attrs[PRECEDENCE] = [0] * len(spans)
+    doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
 
 
 def add_entities(
@@ -56,8 +57,8 @@ def add_entities(
     key (str | None): The span group that has their scores.
     """
     if key is not None:
-        highest = max(group.attrs.get(PRECEDENCE, 0) for group in doc.spans.values())
-        doc.spans[key].attrs[PRECEDENCE] = highest + 1 if overwrite else 1
+        rank = max(map(precedence, doc.spans.values())) + 1 if overwrite else 1
+        doc.spans[key].attrs[PRECEDENCE] = [rank] * len(doc.spans[key])
     entities = list(spans)
     if earlier := doc.ents:
         winners, others = (spans, earlier) if overwrite else (earlier, spans)

@@ -1,6 +1,7 @@
 """`span._.score`, which reads the span groups, and so lasts wherever they do."""
 
 from bisect import bisect_left
+from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -29,7 +30,12 @@ def score_of(span: Span) -> float | None:
 
 
 def by_precedence(doc: Doc) -> list[SpanGroup]:
-    return sorted(doc.spans.values(), key=lambda group: -group.attrs.get(PRECEDENCE, 0))
+    return sorted(doc.spans.values(), key=precedence, reverse=True)
+
+
+def precedence(group: SpanGroup) -> int:
+    """It is stored for each span, since programs zip a group with all of its attrs."""
+    return next(iter(group.attrs.get(PRECEDENCE, ())), 0)
 
 
 def _find(span: Span, group: SpanGroup) -> int | None:
@@ -52,6 +58,6 @@ def _set_score(span: Span, value: object) -> None:
     span.doc.user_data[_key(span)] = value
 
 
-def _key(span: Span) -> tuple[str, str, int, int]:
+def _key(span: Span) -> Any:
     """The shape that spaCy gives its own keys, so that `Doc.from_docs` moves it."""
     return "._.", "score", span.start_char, span.end_char

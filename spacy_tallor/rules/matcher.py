@@ -85,8 +85,8 @@ class Matcher:
         spans, terms = self._terms.find(words, singulars)
         starts, ends = unpack(spans)
         kept = words.flat_token[ends - 1] - words.flat_token[starts] == ends - 1 - starts
-        if not kept.all():
-            kept = words.segment[starts] == words.segment[ends - 1]
+        for i in (~kept).nonzero()[0].tolist():
+            kept[i] = words.may_join(starts[i], ends[i])
         for i in (ends - starts > 1).nonzero()[0] if self._unbroken else ():
             if self._keys[terms[i]] in self._unbroken:
                 rows = range(starts[i] + 1, ends[i])

@@ -102,7 +102,7 @@ def test_label_studio_gets_predictions_in_code_points(tmp_path, nlp):
 
 def test_tagging_replaces_the_gold_and_defaults_to_jsonl(tmp_path, nlp):
     tag_to_file(nlp, [RECORD], tmp_path / "o")
-    spans = [{**ZOE._asdict(), "score": 1}]
+    spans = [{**ZOE._asdict(), "text": "Zoë", "score": 1}]
     assert srsly.read_json(tmp_path / "o") == {"text": TEXT, "id": 7, "spans": spans}
     tag_to_file(nlp, [RECORD], tmp_path / "o.spacy")
     [doc] = DocBin().from_disk(tmp_path / "o.spacy").get_docs(nlp.vocab)
@@ -122,7 +122,7 @@ def test_an_unknown_format_is_refused(tmp_path, nlp, name, to, message):
 def test_a_late_fault_leaves_the_earlier_output(write, tmp_path, name):
     output = write(name, "earlier")
     with pytest.raises(InputError, match="line 2"):
-        convert(write("in.jsonl", '{"text": "a"}\n{"text": '), output)
+        convert(write("in.jsonl", '{"text": "a"}\n{"text": '), output, force=True)
     assert output.read_text() == "earlier"
     assert len(list(tmp_path.iterdir())) == 2
 

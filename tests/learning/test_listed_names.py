@@ -77,7 +77,7 @@ def test_every_mention_of_a_listed_name_in_the_corpus_has_its_label(listed, text
 
 
 def test_a_seed_before_a_full_stop_occurs(listed):
-    result, output = listed
+    _, output = listed
     assert ("vitamin K", "PLANT") in named(spacy.load(output / "pipeline"), "Vitamin A, vitamin K.")
     assert {seed["text"]: seed["support"] for seed in page(output)["seeds"]}["vitamin K"] == 1
 

@@ -32,7 +32,7 @@ def tag(shared):
 
 @pytest.mark.parametrize("labels", ["AB", "BA"])
 def test_a_tie_goes_to_the_label_that_sorts_first(tag, labels):
-    doc = tag(dict.fromkeys(labels, "x"), "x")
+    doc = tag({label: ["x"] for label in labels}, "x")
     assert (named(doc.ents), doc.spans["rules"].attrs["scores"]) == (["x/A"], [0.5])
 
 
@@ -102,3 +102,22 @@ def test_veto_in_a_context(tag):
 def test_missing_annotation(tag, rule, missing):
     with pytest.raises(InputError, match=f"needs {missing}.*en_core_web_sm"):
         tag([rule], "a b")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("She has acute renal\nfailure", ["renal\nfailure/X"]),
+        ("acute renal\nfailure to thrive", []),
+        ("She has:\nrenal\nfailure", []),
+        ("She has renal\n\nfailure", []),
+        ("She has renal\tfailure", []),
+    ],
+)
+def test_a_term_crosses_only_the_line_end_of_prose(tag, text, found):
+    assert named(tag({"X": ["renal failure"]}, text).ents) == found
+
+
+def test_an_exact_string_needs_its_capitals(tag):
+    doc = tag(['ExactString="WHO" -> ORG'], "Who knows who told the WHO")
+    assert [(entity.text, entity.start) for entity in doc.ents] == [("WHO", 5)]

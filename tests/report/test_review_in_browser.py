@@ -56,7 +56,7 @@ def test_rules_are_searched_filtered_sorted_and_decided_by_key(open_report):
     report.page.get_by_label("Search").fill("MORPH")
     assert report.names() == ["morphine", context]
     report.page.get_by_label("Filter by label").select_option("Disease")
-    assert report.texts("td.numeric") == ["2", "≈ 90%", "1"]
+    assert report.texts("td.numeric") == ["2", "90%", "1"]
     assert report.texts("td mark") == ["morphine", "Morphine"]
     report.page.get_by_label("Search").fill("")
     report.page.keyboard.press("Escape")

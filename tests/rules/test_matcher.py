@@ -158,7 +158,7 @@ def naive_matches(condition, docs, max_width):
                 yield number, first.i, last.i + 1
 
 
-LEMMAS = {"a": "a", "A": "a", "b": "b", "bs": "b", "ab": "ab", "-": "-", "\n": "\n"}
+LEMMAS = {"a": "a", "A": "a", "b": "b", "bs": "b", "ab": "ab", "-": "-", "\xa0": "\xa0"}
 TAGS = ["NOUN", "VERB"]
 
 

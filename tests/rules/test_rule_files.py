@@ -13,7 +13,7 @@ VERSION_1 = (
     '"iteration": 0, "lemmas": false, "version": 1}\n'
     '{"id": "7fae8b50bf8c", "label": "LOC", '
     r'"condition": "PreNgram=\"move to the\" and POSTag=\"PROPN PROPN\"", '
-    '"iteration": 2, "support": 14, "agreement": 0.93, "lemmas": true, "version": 2}\n'
+    '"iteration": 2, "support": 14, "precision": 0.93, "lemmas": true, "version": 1}\n'
 )
 MOVE = And((Predicate("PreNgram", "move to the"), Predicate("POSTag", "PROPN PROPN")))
 RULES = [Rule.for_term("München", "LOC"), Rule(MOVE, "LOC", 2, 14, 0.93, True)]
@@ -41,7 +41,7 @@ def test_an_edited_row_gets_a_new_id():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "format version 2.*Upgrade"),
+        ({"version": 3}, "format version 3.*Upgrade"),
         ({"label": None}, '"label" and "condition"'),
         ({"condition": "Paris"}, "Expected one of TokenString"),
         ({"iteration": "first"}, 'not a valid "iteration"'),

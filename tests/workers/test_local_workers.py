@@ -43,9 +43,9 @@ def test_a_killed_command_leaves_no_worker_and_resumes(ruler, tmp_path, caplog):
     with caplog.at_level("INFO"):
         tag_to_file(pipeline, corpus, output)
     assert "Resuming" in caplog.text
-    spans = [{"start": 2, "end": 5, "label": "ANIMAL", "score": None}]
+    spans = [{"start": 2, "end": 5, "label": "ANIMAL", "text": "fox", "score": None}]
     assert list(srsly.read_jsonl(output)) == [{"text": text, "spans": spans} for text in texts]
-    assert list(output.parent.iterdir()) == [output]
+    assert {path.name for path in output.parent.iterdir()} == {output.name, ".tallor-outputs.json"}
 
 
 def test_an_endless_input_is_read_only_a_little_ahead(monkeypatch):

@@ -12,6 +12,7 @@ from spacy_tallor.corpus import Record, chunks, read_corpus
 from spacy_tallor.corpus.lines import Line
 from spacy_tallor.corpus.notes import Notes
 from spacy_tallor.corpus.table import read_table
+from spacy_tallor.destination import _LEDGER as LEDGER
 from spacy_tallor.fingerprint import pipeline_fingerprint
 from spacy_tallor.listing import Listing
 
@@ -60,7 +61,7 @@ def test_each_format_resumes_to_the_bytes_of_one_chunk(
     interrupt(ruler, records, output, to=to)
     assert tag_to_file(ruler, records, output, to=to) == 50
     assert len(tagged) == 2
-    assert list(tmp_path.iterdir()) == [output]
+    assert {path.name for path in tmp_path.iterdir()} == {output.name, LEDGER}
     resumed = output.read_bytes()
     monkeypatch.setattr(chunks, "_RECORDS", 1000)
     tag_to_file(ruler, records, output, to=to)
@@ -149,7 +150,7 @@ def test_two_runs_to_one_output_take_turns(ruler, tmp_path):
         assert tag_to_file(ruler, RECORDS, tmp_path / "o", reporter=First()) == 50
     assert later[0].result() == 50
     assert list(srsly.read_jsonl(tmp_path / "o")) == list(tag(ruler, RECORDS[::-1]))
-    assert [path.name for path in tmp_path.iterdir()] == ["o"]
+    assert {path.name for path in tmp_path.iterdir()} == {"o", LEDGER}
 
 
 def test_a_fault_on_the_last_line_shows_before_any_tagging(ruler, tagged, tmp_path):
