@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from spacy_tallor.metrics import score_records
+from spacy_tallor.corpus.metrics import score_records
 
 from .runs import Bench, print_row
 

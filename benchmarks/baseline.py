@@ -9,8 +9,8 @@ from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 
 from spacy_tallor.corpus import Record, labelled_doc
+from spacy_tallor.corpus.metrics import Counts
 from spacy_tallor.corpus.record import mentions_of
-from spacy_tallor.metrics import Counts
 
 from .runs import Bench, print_row
 

@@ -8,10 +8,10 @@ from statistics import mean
 from spacy_tallor import Feedback, Reporter, Rule
 from spacy_tallor.corpus import Record
 from spacy_tallor.corpus.record import mentions_of
-from spacy_tallor.learning.parsing import parse_corpus
 from spacy_tallor.rules import Matcher
-from spacy_tallor.spans import pairs
-from spacy_tallor.words import Words
+from spacy_tallor.runtime.parsing import parse_corpus
+from spacy_tallor.text.spans import pairs
+from spacy_tallor.text.words import Words
 
 from .runs import Bench, print_row
 

@@ -10,9 +10,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from spacy_tallor import Rule
-from spacy_tallor.rules.key_hashes import known_keys
+from spacy_tallor.rules.matching.key_hashes import known_keys
 from spacy_tallor.rules.patterns import PatternMaker
-from spacy_tallor.words import known_types
+from spacy_tallor.text.words import known_types
 
 N_TERMS = 100_000
 _MAX_TERM_WORDS = 4

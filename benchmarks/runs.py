@@ -7,12 +7,13 @@ from functools import cached_property
 import spacy
 
 from spacy_tallor import Bootstrapped, Reporter, Rule, bootstrap
-from spacy_tallor.annotating import annotate
 from spacy_tallor.corpus import Mention, Record
+from spacy_tallor.corpus.metrics import Counts, score_mentions
 from spacy_tallor.corpus.record import mentions_of
 from spacy_tallor.learning.monitor import Monitor
-from spacy_tallor.learning.parsing import choose_base, parse_corpus
-from spacy_tallor.metrics import Counts, score_mentions
+from spacy_tallor.runtime.chunk_tagger import annotate
+from spacy_tallor.runtime.loading import choose_base
+from spacy_tallor.runtime.parsing import parse_corpus
 
 from .corpora import Corpus
 

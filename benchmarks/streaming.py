@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import srsly
 
-from spacy_tallor.files import checksum
+from spacy_tallor.storage.files import checksum
 
 from .commands import run_command
 from .runs import print_row

@@ -4,47 +4,47 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .converting import convert
+    from .api.bootstrap import Bootstrapped, bootstrap
+    from .api.convert import convert
+    from .api.distill import distill
+    from .api.evaluate import evaluate
+    from .api.export_rules import export_rules
+    from .api.suggest import suggest
+    from .api.tag import tag, tag_to_file
+    from .api.train import train
     from .corpus import Source, read_seeds
     from .corpus.feedback import Feedback
     from .devices import use_gpu
     from .errors import InputError
-    from .evaluation import evaluate
     from .explaining import explain
-    from .exporting import export_rules
-    from .learning.bootstrapping import Bootstrapped, bootstrap
-    from .learning.cache import cache_info, clear_cache
-    from .learning.distilling import distill
-    from .learning.suggesting import suggest
-    from .learning.training import train
     from .progress import Reporter
     from .rules import Rule
-    from .tagging import tag, tag_to_file
-    from .workers import use_workers
+    from .runtime.cache import cache_info, clear_cache
+    from .runtime.workers import use_workers
 
 # Imported on first use, so that `tallor --help` does not wait for torch.
 _MODULES = {
-    "Bootstrapped": ".learning.bootstrapping",
+    "Bootstrapped": ".api.bootstrap",
     "Feedback": ".corpus.feedback",
     "InputError": ".errors",
     "Reporter": ".progress",
     "Rule": ".rules",
     "Source": ".corpus",
-    "bootstrap": ".learning.bootstrapping",
-    "cache_info": ".learning.cache",
-    "clear_cache": ".learning.cache",
-    "convert": ".converting",
-    "distill": ".learning.distilling",
-    "evaluate": ".evaluation",
+    "bootstrap": ".api.bootstrap",
+    "cache_info": ".runtime.cache",
+    "clear_cache": ".runtime.cache",
+    "convert": ".api.convert",
+    "distill": ".api.distill",
+    "evaluate": ".api.evaluate",
     "explain": ".explaining",
-    "export_rules": ".exporting",
+    "export_rules": ".api.export_rules",
     "read_seeds": ".corpus",
-    "suggest": ".learning.suggesting",
-    "tag": ".tagging",
-    "tag_to_file": ".tagging",
-    "train": ".learning.training",
+    "suggest": ".api.suggest",
+    "tag": ".api.tag",
+    "tag_to_file": ".api.tag",
+    "train": ".api.train",
     "use_gpu": ".devices",
-    "use_workers": ".workers",
+    "use_workers": ".runtime.workers",
 }
 
 __all__ = [

@@ -11,6 +11,8 @@ import pytest
 # Each worker has one core, and torch's threads would wait for each other there.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+pytest_plugins = ["toy_fixtures"]
+
 CORPUS = Path(__file__).parent.parent / "assets" / "sample" / "corpus.txt"
 
 

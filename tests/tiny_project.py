@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from confection import Config
 
+from spacy_tallor import settings
 from spacy_tallor.cli import main
-from spacy_tallor.learning import settings
 
 ROOT = Path(__file__).parent.parent
 

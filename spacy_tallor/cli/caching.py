@@ -12,7 +12,7 @@ def cache(
     ] = False,
 ) -> None:
     """Show the cache's folder and size, or clear it."""
-    from ..learning.cache import cache_info, clear_cache
+    from ..runtime.cache import cache_info, clear_cache
 
     if clear:
         echo(f"Freed {decimal(clear_cache().size)}.")

@@ -43,9 +43,7 @@ def explain(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show each entity's score, and the rules that match it or the terms most like it."""
-    from .. import explaining
-
-    explanation = explaining.explain(pipeline, text, rules=rules, base=base)
+    explanation = api.explain(pipeline, text, rules=rules, base=base)
     show(json.dumps(asdict(explanation), indent=2) if as_json else str(explanation))
 
 

@@ -50,7 +50,7 @@ def use_gpu(gpu_id: int) -> None:
 
 def use_hardware(gpu_id: int, workers: int | None, ray: str | None) -> AbstractContextManager[None]:
     """Apply the options of a command that trains. One process, on all cores, is its default."""
-    from ..workers import use_workers
+    from ..runtime.workers import use_workers
 
     use_gpu(gpu_id)
     return use_workers(workers or ("auto" if ray else 1), ray=ray)

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..progress import Reporter, T
 
 if TYPE_CHECKING:
-    from ..metrics import Scores
+    from ..corpus.metrics import Scores
 
 _COMMONEST = 5
 # Control codes but for tab and newline, and the marks that reorder a line.

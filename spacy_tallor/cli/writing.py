@@ -48,9 +48,9 @@ def tag(
     ray: Ray = None,
 ) -> None:
     """Write the entities of each document, with offsets and scores. Repeat it to resume."""
+    from ..api.tag import tag_to_file
     from ..corpus import Source
-    from ..tagging import tag_to_file
-    from ..workers import use_workers
+    from ..runtime.workers import use_workers
 
     if ray is None:
         use_gpu(gpu_id)
@@ -91,7 +91,7 @@ def export_rules(
     force: Force = False,
 ) -> None:
     """Write rules as patterns for spaCy's `span_ruler`, and count those that cannot be."""
-    from .. import exporting
+    from ..api import export_rules as exporting
     from ..corpus import Source
 
     reporter = TerminalReporter()

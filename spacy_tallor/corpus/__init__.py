@@ -1,9 +1,9 @@
 """Readers of corpora and seeds."""
 
 from .gold_docs import count_left_out, labelled_doc
-from .readers import Corpus, read_corpus, read_labelled
+from .readers.choice import Corpus, read_corpus, read_labelled
 from .record import Mention, Record
-from .seeds import Seeds, read_seeds
+from .seeds.choice import Seeds, read_seeds
 from .source import Source
 
 __all__ = [

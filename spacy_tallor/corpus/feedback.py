@@ -10,9 +10,9 @@ from ..errors import InputError, located
 from ..rules import Rule
 from ..rules.conditions import fingerprint
 from ..rules.syntax import looks_like_rule, parse_condition
-from .formats import suffix_of
 from .formulas import escape_formula, unescape_formula
 from .lines import Line
+from .readers.formats import suffix_of
 from .term_files import (
     LABEL_HEADERS,
     TERM_HEADERS,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..words import make_key
+from ..text.words import make_key
 from .lines import Line, read_lines
 from .source import Source
 

@@ -7,8 +7,8 @@ import srsly
 
 from ..pipeline.entity_tagger import EntityTagger
 from ..rules import Rule
-from ..spans import LabelledSpans
-from .cache import Cache
+from ..runtime.cache import Cache
+from ..text.spans import LabelledSpans
 from .loop import Iteration, State
 
 _SPAN_TYPES = (np.int64, np.int64, np.float32)

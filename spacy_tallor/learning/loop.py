@@ -6,23 +6,25 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..metrics import agreement
+from ..corpus.metrics import agreement
+from ..lexicon.lexicon import Lexicon
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
 from ..rules import Rule
 from ..rules.scoring import most_confident
-from ..spans import LabelledSpans, covered, members, widths
-from ..vectors import Table, blocks
-from ..words import Floats, Ints
-from .encoding import CachedEncoder
-from .fine_tuning import fine_tune
-from .head_training import Labels, fit, fit_inputs, restart
-from .lexicon import Lexicon
+from ..runtime.encoding import CachedEncoder
+from ..settings import Schedule, Settings
+from ..text.spans import LabelledSpans, covered, members, widths
+from ..text.vectors import EncodedWords, Table, blocks
+from ..text.words import Floats, Ints
+from ..training.fine_tuning import fine_tune
+from ..training.labels import Labels
+from ..training.routine import fit, fit_inputs, restart
+from .gold_guide import GoldGuide
 from .rule_learning import learn_rules
-from .seeding import Seeding
+from .seeds.seeding import Seeding
 from .selection import select
-from .settings import Schedule, Settings
-from .teacher import Teacher
+from .weak_labels import weak_labels
 
 # A corpus has a label amply if it has this many times the gold's entities.
 _AMPLE = 2
@@ -64,26 +66,28 @@ class State:
 
 
 class Loop:
-    """No label of the corpus is within its reach: it has only words, seeds and any teacher."""
+    """No label of the corpus is within its reach: it has only words, seeds and any guide."""
 
     def __init__(
         self,
         tagger: EntityTagger,
+        words: EncodedWords,
         seeding: Seeding,
         lexicon: Lexicon,
-        teacher: Teacher | None,
+        guide: GoldGuide | None,
         selection_vectors: Table,
         settings: Settings,
         reporter: Reporter,
     ) -> None:
         self._tagger, self._seeding, self._lexicon = tagger, seeding, lexicon
-        self._teacher, self._settings, self._reporter = teacher, settings, reporter
-        self._index, self._words = seeding.index, seeding.index.words
+        self._guide, self._settings, self._reporter = guide, settings, reporter
+        self._index, self.words = seeding.index, words
+        self._gold = guide.gold if guide else None
         self._listed, self._selection_vectors = seeding.listed, selection_vectors
         parts = (selection_vectors[block] for block in blocks(len(selection_vectors)))
         total = sum(part.sum(axis=0, dtype=np.float32) for part in parts)
         self._selection_center = total / len(selection_vectors)
-        fit_inputs(tagger, self._words)
+        fit_inputs(tagger, self.words)
 
     def start(self) -> State:
         seeds = self._seeding.rules
@@ -98,7 +102,7 @@ class Loop:
     def stop_reason(self, state: State) -> str:
         """Why no more iterations are to run, or nothing if one is."""
         enough = self._settings.loop.agreement
-        most = (self._settings.labelled if self._teacher else self._settings.loop).max_iterations
+        most = (self._settings.labelled if self._guide else self._settings.loop).max_iterations
         if any(past.agreement >= enough for past in state.history):
             return f"The entities agreed with the previous iteration's by {enough:.0%} or more."
         if len(state.history) >= most:
@@ -111,7 +115,7 @@ class Loop:
         trusted = self._select(state, rng)
         labels = self._weak_labels(trusted)
         self._train(labels, rng, fresh=number == 1)
-        predictions = self._tagger.find(self._words)
+        predictions = self._tagger.find(self.words)
         weighed = self._lexicon.weigh(predictions)
         # A rejected rule counts as known, so that neither it nor its equal is learned again.
         known = state.rules + self._seeding.rejected
@@ -125,7 +129,7 @@ class Loop:
             return state
         self._fine_tune(self._weak_labels(state.trusted), self._seed(0))
         self._encode_again()
-        return replace(state, predictions=self._tagger.find(self._words))
+        return replace(state, predictions=self._tagger.find(self.words))
 
     def _seed(self, number: int) -> np.random.Generator:
         """Each iteration has its own randomness, so a resumed run ends like an unbroken one."""
@@ -157,17 +161,17 @@ class Loop:
         lexicon = self._lexicon
         entities = trusted.union(self._listed.allow(lexicon.names)).longest_first()
         doubtful = lexicon.doubtful
-        if self._teacher:
-            entities, doubtful = self._teacher.revise(self._spread(entities))
+        if self._guide:
+            entities, doubtful = self._guide.revise(self._spread(entities))
             entities = self._apply(self._seeding.given).union(entities).longest_first()
-        doubtful = doubtful & ~covered(self._listed.barred.spans, len(self._words))
+        doubtful = doubtful & ~covered(self._listed.barred.spans, len(self.words))
         entities = self._listed.hold(self._spread(entities))
-        return Labels(self._words, entities, doubtful, lexicon.terms)
+        return weak_labels(self.words, entities, doubtful, lexicon.terms)
 
     def _spread(self, entities: LabelledSpans) -> LabelledSpans:
         if not self._settings.tagger.abbreviations:
             return entities
-        return self._lexicon.abbreviations.spread(entities, len(self._words))
+        return self._lexicon.abbreviations.spread(entities, len(self.words))
 
     def _train(self, labels: Labels, rng: np.random.Generator, *, fresh: bool) -> None:
         settings = self._settings
@@ -175,9 +179,9 @@ class Loop:
         if settings.tagger.restart:
             restart(self._tagger)
         if fresh or settings.tagger.restart or not tuning:
-            if self._teacher:
+            if self._guide:
                 fit(self._tagger, labels, settings.labelled.on_corpus(), rng)
-                gold = self._gold()
+                gold = self._taught()
                 fit(self._tagger, gold, self._last_schedule(labels, gold), rng)
             else:
                 fit(self._tagger, labels, settings.tagger, rng)
@@ -191,19 +195,20 @@ class Loop:
         found, given = (np.bincount(x.entities.labels, minlength=size) for x in (weak, gold))
         return schedule if (found < _AMPLE * given).any() else schedule.after_corpus()
 
-    def _gold(self) -> Labels:
+    def _taught(self) -> Labels:
         """The labelled sentences, which say nothing of a label that only seeds have."""
-        assert self._teacher
-        gold = self._teacher.gold
+        gold = self._gold
+        assert gold
         found = self._tagger.find(gold.words)
         untaught = found.spans[~np.isin(found.labels, gold.entities.labels)]
         return replace(gold, unknown=gold.unknown | covered(untaught, len(gold.words)))
 
     def _encode_again(self) -> None:
         encoder = CachedEncoder(self._tagger.model.get_ref("tok2vec"), self._reporter)
-        for words in [self._words, *([self._teacher.gold.words] if self._teacher else [])]:
-            words.vectors = encoder.encode_words(words, store=False)
+        self.words = encoder.encode_words(self.words, store=False)
+        if gold := self._gold:
+            self._gold = replace(gold, words=encoder.encode_words(gold.words, store=False))
 
     def _fine_tune(self, weak: Labels, rng: np.random.Generator) -> None:
-        for labels in [weak, *([self._gold()] if self._teacher else [])]:
+        for labels in [weak, *([self._taught()] if self._guide else [])]:
             fine_tune(self._tagger, labels, self._settings, rng, self._reporter)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from spacy.language import Language
 
 from ..corpus import Mention, Record
+from ..corpus.metrics import Scores, score_records
 from ..corpus.record import mentions_of
-from ..metrics import Scores, score_records
-from ..pipeline.annotate import by_doc, to_spans
+from ..pipeline.doc_writing import by_doc, to_spans
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
-from ..words import Words
-from .encoding import CachedEncoder
+from ..runtime.encoding import CachedEncoder
+from ..text.words import Words
 
 
 class Monitor:
@@ -22,15 +22,15 @@ class Monitor:
     ) -> None:
         self._gold, self._tagger = gold, tagger
         # The tagger's own pipeline would keep the gold's words in the vocabulary that it ships.
-        self._words = Words(record.tokenize(base) for record in gold)
+        words = Words(record.tokenize(base) for record in gold)
         self._encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
-        self._words.vectors = self._encoder.encode_words(self._words)
+        self._words = self._encoder.encode_words(words)
 
     def predict(self, *, tuned: bool = False) -> list[tuple[Mention, ...]]:
         """The mentions that the tagger finds in each gold text."""
         tagger, words = self._tagger, self._words
         if tuned:
-            words.vectors = self._encoder.encode_words(words, store=False)
+            words = self._encoder.encode_words(words, store=False)
         found = tagger.find(words)
         parts = by_doc(words, found)
         return [mentions_of(to_spans(words, found[part], tagger.labels)) for part in parts]

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import expit, logit
 
+from ..lexicon.lexicon import Lexicon
 from ..report.findings import Item, Question
 from ..rules import Rule
-from ..spans import LabelledSpans, count_in, covered, pairs, unpack
-from ..words import Words
-from .lexicon import Lexicon
-from .seeding import Seeding
+from ..text.spans import LabelledSpans, count_in, covered, pairs, unpack
+from ..text.words import Words
+from .seeds.seeding import Seeding
 
 _MAX_QUESTIONS = 300
 _MAX_CANDIDATES = 1000

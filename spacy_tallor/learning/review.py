@@ -8,11 +8,11 @@ import numpy as np
 from ..corpus.feedback import Feedback
 from ..report.findings import Findings, Item
 from ..rules import Rule
-from ..spans import members, unpack, widths
+from ..text.spans import members, unpack, widths
 from .questions import choose_questions
 from .run import Run
-from .seed_doubts import doubt_seeds
-from .seeding import Seeding
+from .seeds.doubts import doubt_seeds
+from .seeds.seeding import Seeding
 
 
 def gather_findings(run: Run, seeding: Seeding, feedback: Feedback) -> Findings:

@@ -7,9 +7,9 @@ import numpy as np
 from ..rules import Condition, Matcher, Matches, Predicate, Rule
 from ..rules.proposal import propose
 from ..rules.scoring import count_agreement, most_confident, rlogf, take_best
-from ..spans import LabelledSpans, pairs
-from ..words import Ints, Words
-from .settings import RuleSettings
+from ..settings import RuleSettings
+from ..text.spans import LabelledSpans, pairs
+from ..text.words import Ints, Words
 
 _NOTHING = np.empty(0, dtype=np.int64)
 

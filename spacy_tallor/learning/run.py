@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from ..metrics import Scores
-from ..models.encoder import build_word_encoder
+from ..corpus.metrics import Scores
+from ..lexicon.lexicon import Lexicon
+from ..models.encoder.word_encoder import build_word_encoder
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
-from ..spans import LabelledSpans
-from .cache import digest
+from ..runtime.cache import digest
+from ..runtime.encoding import CachedEncoder, load_probe
+from ..settings import Settings
+from ..text.spans import LabelledSpans
+from ..training.gold import Gold
 from .checkpoint import Checkpoint
-from .encoding import CachedEncoder, load_probe
-from .head_training import Labels
-from .lexicon import Lexicon
+from .gold_guide import GoldGuide
 from .loop import Loop, State
 from .monitor import Monitor
-from .seeding import Seeding
-from .settings import Settings
-from .teacher import Teacher
+from .seeds.seeding import Seeding
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Run:
 def run_loop(
     tagger: EntityTagger,
     seeding: Seeding,
-    gold: Labels | None,
+    gold: Gold | None,
     monitor: Monitor | None,
     settings: Settings,
     reporter: Reporter,
@@ -62,14 +62,14 @@ def run_loop(
     if monitor and tuning == "end":
         last_scores = monitor.score(tuned=True)
         reporter.info(f"Fine-tuned; dev {last_scores.total}")
-    guesses = tagger.guess(seeding.index.words, tagger.threshold).surest_first().union()
+    guesses = tagger.guess(loop.words, tagger.threshold).surest_first().union()
     return Run(state, lexicon, guesses, stop_reason, scores, last_scores, checkpoint)
 
 
 def _set_up(
     tagger: EntityTagger,
     seeding: Seeding,
-    gold: Labels | None,
+    gold: Gold | None,
     settings: Settings,
     reporter: Reporter,
 ) -> tuple[Loop, Lexicon, Checkpoint]:
@@ -77,15 +77,14 @@ def _set_up(
         model = build_word_encoder(settings.encoder.name, layers, int8=settings.tagger.int8)
         return CachedEncoder(model, reporter)
 
-    words, teacher = seeding.index.words, None
     encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
     probe = load_probe(settings, reporter)
     # With labelled sentences the tagger has an encoder of its own, and the lexicon keeps its own.
     second = other_encoder(settings.encoder.layers) if gold else encoder
-    words.vectors = encoder.encode_words(words)
-    vectors = compared = second.encode_words(words) if gold else words.vectors
+    words, guide = encoder.encode_words(seeding.index.words), None
+    vectors = compared = (second.encode_words(words) if gold else words).vectors
     if settings.selection.enabled and settings.selection.layers:
-        compared = other_encoder(settings.selection.layers).encode_words(words)
+        compared = other_encoder(settings.selection.layers).encode_words(words).vectors
     matches = seeding.index.vote(seeding.anchors)
     lexicon = Lexicon(
         words, vectors, matches, len(tagger.labels), probe, settings, seeding.answers()
@@ -93,14 +92,14 @@ def _set_up(
     del probe
     text = [words.text, words.lemma, words.pos, words.head, words.sentence, words.spaced]
     if gold:
-        gold.words.vectors = encoder.encode_words(gold.words)
-        reporter.info(f"Training a teacher on {len(gold.entities):,} labelled entities.")
-        views = second.encode_words(gold.words), vectors
-        teacher = Teacher(gold, words, views, lexicon.space, len(tagger.labels), settings)
+        reporter.info(f"Learning from {len(gold.entities):,} labelled entities.")
+        views = second.encode_words(gold.words).vectors, vectors
+        taught = gold.encoded(encoder)
+        guide = GoldGuide(taught, words, views, lexicon.space, len(tagger.labels), settings)
         text += [gold.words.text, gold.words.head, gold.unknown, *vars(gold.entities).values()]
     rules = [[rule.to_row() for rule in part] for part in (seeding.rules, seeding.rejected)]
     given = rules, tagger.name, settings.model_dump(), version("spacy_tallor")
     key = digest(encoder.fingerprint, *text, *given)
     checkpoint = Checkpoint(key, tagger, with_encoder=settings.fine_tuning.when == "each")
-    loop = Loop(tagger, seeding, lexicon, teacher, compared, settings, reporter)
+    loop = Loop(tagger, words, seeding, lexicon, guide, compared, settings, reporter)
     return loop, lexicon, checkpoint

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..spans import LabelledSpans
-from ..vectors import blocks, unit
-from ..words import Floats, Ints
-from .settings import SelectionSettings
+from ..settings import SelectionSettings
+from ..text.spans import LabelledSpans
+from ..text.vectors import blocks, unit
+from ..text.words import Floats, Ints
 
 # Comparing with a sample of a large trusted set keeps the time linear in the corpus.
 _MAX_REFERENCES = 2000

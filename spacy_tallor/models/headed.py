@@ -13,9 +13,10 @@ from thinc.api import ArgsKwargs, Model, get_torch_default_device, torch2xp, xp2
 from thinc.types import Floats2d
 
 from ..errors import InputError
-from ..words import Ints, Words
-from .encoder import PacedShim
-from .heads import Head
+from ..text.vectors import EncodedWords
+from ..text.words import Ints, Words
+from .encoder.word_encoder import PacedShim
+from .span.heads import Head
 
 _MIN_SAMPLE_WORDS = 100
 
@@ -57,7 +58,7 @@ def apply_head(
 
     RETURNS: Each batch's output, and a callback that takes a tensor of each and its gradient.
     """
-    if words.vectors is not None and not is_train:
+    if isinstance(words, EncodedWords) and not is_train:
         stored = (
             ArgsKwargs((vectors_of(model, words, b.rows), b, *arguments), {}) for b in batches
         )
@@ -100,7 +101,7 @@ def to_array(model: Model, tensor: torch.Tensor) -> Any:
     return torch2xp(tensor.detach(), ops=model.ops)
 
 
-def vectors_of(model: Model, words: Words, rows: Ints) -> torch.Tensor:
+def vectors_of(model: Model, words: EncodedWords, rows: Ints) -> torch.Tensor:
     """The vectors that `words` holds for some rows, ready for the model's head."""
     return torch.tensor(words.vectors[rows], device=device_of(model)).float()
 

@@ -10,7 +10,7 @@ from typing import Self
 import srsly
 from spacy.pipeline import TrainablePipe
 
-from ..damage import damaged, reading
+from ..storage.damage import damaged, reading
 
 _CHECKSUM = "model_crc32"
 _BLOCK_BYTES = 1 << 20

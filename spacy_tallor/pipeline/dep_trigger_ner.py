@@ -13,15 +13,15 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Config, Model
 
-from ..consistency import harmonize
 from ..errors import InputError
-from ..models.crf import find_entities
 from ..models.headed import get_head
-from ..models.sentences import Lessons, SentenceBatch, Sentences
-from ..spans import LabelledSpans, pairs
-from ..triggers import TriggerKind
-from ..words import Words
-from .annotate import ASSIGNS, by_doc
+from ..models.trigger.crf import find_entities
+from ..models.trigger.sentences import Lessons, SentenceBatch, Sentences, Task
+from ..text.consistency import harmonize
+from ..text.spans import LabelledSpans, pairs
+from ..text.triggers import TriggerKind
+from ..text.words import Words
+from .doc_writing import ASSIGNS, by_doc
 from .entity_tagger import SETTINGS, EntityTagger
 from .gold import align_gold, parsed_doc
 from .retrieval import Retrieval
@@ -164,6 +164,20 @@ class DepTriggerNER(EntityTagger):
         for doc, part in zip(words.docs, by_doc(words, found), strict=True):
             doc.spans[self.spans_key].attrs["triggers"] = retrieved[part]
 
+    @property
+    def steps_to_match(self) -> int:
+        """How many more updates train the match network, before the recognition network learns."""
+        return 0 if self.triggers == "none" else max(self.match_steps - self.cfg["updates"], 0)
+
+    def begin_step(self) -> Task:
+        """Count an update, and say which network it trains."""
+        task: Task = "match" if self.steps_to_match else "recognize"
+        if self.cfg["updates"] == self.match_steps:
+            # Thinc's optimizer goes on moving any weight that has a gradient, even one of zeros.
+            get_head(self.model).zero_grad()
+        self.cfg["updates"] += 1
+        return task
+
     def remember(
         self, lessons: Lessons, batches: Sequence[SentenceBatch], patterns: Sequence[torch.Tensor]
     ) -> None:
@@ -240,16 +254,11 @@ class DepTriggerNER(EntityTagger):
         entities, unlabelled = align_gold(words, examples, self.spans_key, self.labels)
         parsed = words if self.triggers == "none" else self._parsed(examples)
         lessons = Lessons(parsed, entities, unlabelled, self.triggers)
-        matching = self.triggers != "none" and self.cfg["updates"] < self.match_steps
-        if self.cfg["updates"] == self.match_steps:
-            # Thinc's optimizer goes on moving any weight that has a gradient, even one of zeros.
-            get_head(self.model).zero_grad()
-        self.cfg["updates"] += 1
-        batches = list(lessons.batches(_BATCH_WORDS, lessons.triggered if matching else None))
-        task = "match" if matching else "recognize"
+        task = self.begin_step()
+        batches = list(lessons.batches(task, _BATCH_WORDS))
         outputs, backprop = self.model.begin_update((words, batches, task))
         backprop(1 / len(words))
-        if not matching:
+        if task == "recognize":
             self.remember(lessons, batches, [output.extra for output in outputs])
         return sum(output.values.item() for output in outputs) / len(words)
 

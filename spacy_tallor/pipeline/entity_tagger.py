@@ -14,18 +14,18 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..abbreviations import find_abbreviations
-from ..brackets import close_brackets
 from ..errors import InputError
-from ..listing import Listing
 from ..models.headed import device_of, get_head
-from ..privacy import keep_private
 from ..progress import logger
 from ..rules import Rule
-from ..spans import LabelledSpans
-from ..words import Words
-from .annotate import add_entities, by_doc, check_threshold, set_span_group, to_spans
+from ..rules.listing import Listing
+from ..storage.privacy import keep_private
+from ..text.abbreviations import find_abbreviations
+from ..text.brackets import close_brackets
+from ..text.spans import LabelledSpans
+from ..text.words import Words
 from .checked_pipe import CheckedPipe
+from .doc_writing import add_entities, by_doc, check_threshold, set_span_group, to_spans
 from .forks import make_forks_safe
 from .gold import count_inside_tokens, gold_spans
 from .placement import check_placement

@@ -7,8 +7,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..errors import InputError
-from ..spans import LabelledSpans, covered, pack
-from ..words import Mask, Words
+from ..text.spans import LabelledSpans, covered, pack
+from ..text.words import Mask, Words
 
 # The key, in a reference's `user_data`, of the gold mentions that its tokens cannot hold.
 LEFT_OUT = "spacy_tallor.left_out"

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..models.sentences import Sentences
-from ..spans import pairs, unpack
-from ..words import Ints, Words
+from ..models.trigger.sentences import Sentences
+from ..text.spans import pairs, unpack
+from ..text.words import Ints, Words
 
 _SHOWN_WORDS = 3
 

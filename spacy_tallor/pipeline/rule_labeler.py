@@ -13,16 +13,16 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.lines import parse_object, read_lines
-from ..corpus.seeds import Seeds, read_seeds
+from ..corpus.seeds.choice import Seeds, read_seeds
 from ..errors import InputError, located
 from ..rules import Matcher, Rule, write_rules
-from ..rules.matches import vote_by_span
+from ..rules.matching.matches import vote_by_span
 from ..rules.plurals import with_singulars
 from ..rules.requirements import check_annotations
-from ..spans import split_at
-from ..words import Words
-from .annotate import ASSIGNS, add_entities, by_doc, check_threshold, set_span_group, to_spans
+from ..text.spans import split_at
+from ..text.words import Words
 from .batch_pipe import BatchPipe
+from .doc_writing import ASSIGNS, add_entities, by_doc, check_threshold, set_span_group, to_spans
 from .scorer import SCORE_WEIGHTS
 from .span_scores import register_score
 

@@ -6,8 +6,8 @@ from typing import Any
 import spacy
 from spacy.training import Example
 
+from ..corpus.metrics import score_mentions
 from ..corpus.record import Mention, mentions_of
-from ..metrics import score_mentions
 from .gold import LEFT_OUT, gold_spans, unlabelled_tokens
 
 SCORE_WEIGHTS = {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None}

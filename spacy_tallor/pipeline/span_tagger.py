@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable
 
-import numpy as np
+import torch
 from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Config, Model
 from thinc.types import Floats2d
 
-from ..models.targets import UNKNOWN, best_labels, span_targets
-from ..spans import LabelledSpans, enumerate_spans
-from ..words import Ints, Words
-from .annotate import ASSIGNS
+from ..models.headed import to_array, to_tensor
+from ..models.span.targets import best_labels, is_known, span_loss, span_targets
+from ..text.spans import LabelledSpans, enumerate_spans
+from ..text.words import Ints, Words
+from .doc_writing import ASSIGNS
 from .entity_tagger import SETTINGS, EntityTagger
 from .gold import align_gold
 from .scorer import SCORE_WEIGHTS
@@ -92,11 +93,10 @@ class SpanTagger(EntityTagger):
         """Cross-entropy for each word, summed over the spans whose class is known."""
         words, candidates, logits = scores
         entities, unlabelled = align_gold(words, list(examples), self.spans_key, self.labels)
-        targets = span_targets(candidates, entities, unlabelled)
-        known = np.flatnonzero(targets != UNKNOWN)
-        ops = self.model.ops
-        gradient = ops.to_numpy(ops.softmax(logits))
-        loss = -np.log(gradient[known, targets[known]] + 1e-12).sum()
-        gradient[known, targets[known]] -= 1
-        gradient[targets == UNKNOWN] = 0
-        return float(loss) / len(words), ops.asarray2f(gradient / len(words))
+        targets = span_targets(candidates, entities, len(self.labels))
+        targets *= is_known(candidates, entities, unlabelled)[:, None]
+        with torch.enable_grad():
+            inputs = to_tensor(self.model, logits).requires_grad_()
+            loss = span_loss(inputs, targets, len(words))
+            [gradient] = torch.autograd.grad(loss, inputs)
+        return loss.item(), to_array(self.model, gradient)

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..corpus.feedback import HEADING
 from ..corpus.formulas import FORMULA
+from ..corpus.metrics import Scores
 from ..corpus.term_files import label_key
-from ..metrics import Scores
 from ..rules import Rule
 from ..rules.conditions import fingerprint
 from ..rules.wording import in_words

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Span
 
-from ..spans import LabelledSpans, pairs, unpack
-from ..words import Ints, Words
+from ..text.spans import LabelledSpans, pairs, unpack
+from ..text.words import Ints, Words
 
 _CHARACTERS_PER_TOKEN = 7
 _NAME_CHARACTERS = 120

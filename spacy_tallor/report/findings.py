@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..corpus.feedback import Feedback
-from ..metrics import Scores
+from ..corpus.metrics import Scores
 from ..rules import Rule
-from ..spans import LabelledSpans
-from ..words import Ints, Words
+from ..text.spans import LabelledSpans
+from ..text.words import Ints, Words
 
 
 @dataclass(frozen=True)

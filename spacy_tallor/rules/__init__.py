@@ -1,8 +1,8 @@
 """Logical rules: their language, matching and scoring."""
 
 from .conditions import And, Condition, Not, Or, Predicate
-from .matcher import Matcher
-from .matches import Matches
+from .matching.matcher import Matcher
+from .matching.matches import Matches
 from .rule import Rule, write_rules
 
 __all__ = [

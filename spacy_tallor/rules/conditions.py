@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from spacy.parts_of_speech import IDS as POS_TAGS
 
 from ..errors import InputError
-from ..words import make_key
+from ..text.words import make_key
 
 TOKEN_STRING = "TokenString"
 EXACT_STRING = "ExactString"

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..spans import pairs
-from ..words import Words
+from ..text.spans import pairs
+from ..text.words import Words
 from .conditions import (
     POST_NGRAM,
     PRE_NGRAM,
@@ -15,7 +15,7 @@ from .conditions import (
     any_of,
     predicates,
 )
-from .phrase_index import PhraseIndex
+from .matching.phrase_index import PhraseIndex
 from .rule import Rule
 
 

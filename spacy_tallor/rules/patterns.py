@@ -8,7 +8,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..words import make_key
+from ..text.words import make_key
 from .conditions import EXACT_STRING, POS_TAG, TOKEN_STRING, And, Condition, Or, Predicate
 
 Pattern = list[dict[str, Any]]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 
-from ..spans import LabelledSpans, pairs
-from ..words import Words
+from ..text.spans import LabelledSpans, pairs
+from ..text.words import Words
 from .conditions import (
     DEPENDENCY_REL,
     POS_TAG,
@@ -17,7 +17,7 @@ from .conditions import (
     Condition,
     Predicate,
 )
-from .context_index import governor_chains
+from .matching.context_index import governor_chains
 
 MAX_NGRAM = 3
 RULE_KINDS = (

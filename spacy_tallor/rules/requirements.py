@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..errors import InputError
-from ..words import Words
+from ..text.words import Words
 from .rule import Rule
 
 _DESCRIPTIONS = {"LEMMA": "lemmas", "POS": "part-of-speech tags", "DEP": "a dependency parse"}

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..spans import LabelledSpans
-from ..words import Ints
-from .matches import Matches
+from ..text.spans import LabelledSpans
+from ..text.words import Ints
+from .matching.matches import Matches
 from .rule import Rule
 
 

@@ -4,17 +4,6 @@ from spacy_tallor.corpus import read_corpus
 
 
 @pytest.fixture
-def write(tmp_path):
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
-
-
-@pytest.fixture
 def read():
     """Each record of a corpus as its text and its mentions, which are written "Rome/LOC"."""
 

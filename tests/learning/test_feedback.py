@@ -8,7 +8,7 @@ from tiny_project import run_command
 
 from spacy_tallor import Feedback, Rule, bootstrap
 from spacy_tallor.corpus.feedback import read_feedback
-from spacy_tallor.learning import encoding
+from spacy_tallor.runtime import encoding
 
 term = Rule.for_term
 HEADER = "decision\tlabel\tterm\n"

@@ -9,8 +9,8 @@ import pytest
 import spacy
 
 from spacy_tallor import Feedback, Rule, bootstrap, distill
-from spacy_tallor.spans import LabelledSpans, pack, pairs
-from spacy_tallor.words import Words
+from spacy_tallor.text.spans import LabelledSpans, pack, pairs
+from spacy_tallor.text.words import Words
 
 term = Rule.for_term
 ACRONYMS = [

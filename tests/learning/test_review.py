@@ -7,16 +7,16 @@ import pytest
 import spacy
 
 from spacy_tallor import Feedback, InputError, Reporter, Rule, bootstrap, read_seeds, suggest
-from spacy_tallor.learning.corrections import Answer, correct
-from spacy_tallor.learning.lexicon import Lexicon
 from spacy_tallor.learning.questions import choose_questions
 from spacy_tallor.learning.rule_learning import RuleIndex
-from spacy_tallor.learning.seed_doubts import ABSENT, doubt_seeds
-from spacy_tallor.learning.seeding import sow
-from spacy_tallor.learning.settings import load_settings
+from spacy_tallor.learning.seeds.doubts import ABSENT, doubt_seeds
+from spacy_tallor.learning.seeds.seeding import sow
+from spacy_tallor.lexicon.corrections import Answer, correct
+from spacy_tallor.lexicon.lexicon import Lexicon
 from spacy_tallor.report.findings import Item
-from spacy_tallor.spans import LabelledSpans, pack
-from spacy_tallor.words import Words
+from spacy_tallor.settings import load_settings
+from spacy_tallor.text.spans import LabelledSpans, pack
+from spacy_tallor.text.words import Words
 
 term = Rule.for_term
 KINDS = {kind: [kind + letter for letter in "abcdefghij"] for kind in ("drug", "ill", "zz", "qq")}

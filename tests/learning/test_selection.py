@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from spacy_tallor.learning.selection import confidence, select, threshold
-from spacy_tallor.learning.settings import load_settings
-from spacy_tallor.spans import LabelledSpans
+from spacy_tallor.settings import load_settings
+from spacy_tallor.text.spans import LabelledSpans
 
 SETTINGS = load_settings("en").selection
 

@@ -2,7 +2,7 @@ import pytest
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from spacy_tallor.pipeline.annotate import add_entities
+from spacy_tallor.pipeline.doc_writing import add_entities
 
 
 @pytest.mark.parametrize("length", [6, 600])

@@ -27,9 +27,9 @@ from toy_tagger import (
 
 from spacy_tallor import InputError, Source, evaluate
 from spacy_tallor.models.headed import get_head
-from spacy_tallor.pipeline.corpus_reader import CorpusReader
-from spacy_tallor.spans import LabelledSpans, pack, pairs
-from spacy_tallor.words import Words
+from spacy_tallor.runtime.corpus_reader import CorpusReader
+from spacy_tallor.text.spans import LabelledSpans, pack, pairs
+from spacy_tallor.text.words import Words
 
 COMPONENTS = ["rule_labeler", *TAGGERS]
 MIXED_TEXTS = [*TEXTS, "", " ".join(TEXTS * 12), "An oak ", *TEXTS]

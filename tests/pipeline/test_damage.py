@@ -5,7 +5,7 @@ import spacy
 from toy_tagger import TEXTS
 
 import spacy_tallor as api
-from spacy_tallor.learning.output import write_output
+from spacy_tallor.storage.run_folder import write_output
 
 DAMAGE = {
     "half": lambda content: content[: len(content) // 2],

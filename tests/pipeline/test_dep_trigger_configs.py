@@ -14,8 +14,8 @@ from toy_tagger import GOLD, MARKED, TEXTS, entities, make_example
 
 from spacy_tallor.corpus.record import mentions_of
 from spacy_tallor.errors import InputError
-from spacy_tallor.learning import parsing
-from spacy_tallor.pipeline.corpus_reader import make_corpus_reader
+from spacy_tallor.runtime import parsing
+from spacy_tallor.runtime.corpus_reader import make_corpus_reader
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 NAME = "dep_trigger_ner"

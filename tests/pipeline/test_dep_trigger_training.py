@@ -18,7 +18,7 @@ from toy_tagger import (
 )
 
 from spacy_tallor.errors import InputError
-from spacy_tallor.models.encoder import hf_objects
+from spacy_tallor.models.encoder.word_encoder import hf_objects
 from spacy_tallor.models.headed import get_head
 
 NAME = "dep_trigger_ner"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from toy_tagger import configured
 
 from spacy_tallor import Rule
-from spacy_tallor.listing import Listing
-from spacy_tallor.tokenizer import with_name_tokenizer
+from spacy_tallor.rules.listing import Listing
+from spacy_tallor.text.tokenizer import with_name_tokenizer
 
 TERMS = [
     *("aspirin", "heparin", "warfarin", "lithium", "cocaine", "nicotine", "heroin", "morphine"),

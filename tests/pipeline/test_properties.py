@@ -12,10 +12,10 @@ from toy_tagger import TAGGERS, TEXTS, configured, make_example, named
 
 from spacy_tallor.corpus import Mention, Record, labelled_doc
 from spacy_tallor.corpus.record import mentions_of
-from spacy_tallor.pipeline.annotate import to_spans
+from spacy_tallor.pipeline.doc_writing import to_spans
 from spacy_tallor.pipeline.gold import align_gold
 from spacy_tallor.rules import Rule
-from spacy_tallor.words import Words
+from spacy_tallor.text.words import Words
 
 BLANK = spacy.blank("en")
 GAPS = st.sampled_from([" ", "  ", "\r\n", "\t", "\xa0", " \n\n "])

@@ -4,11 +4,11 @@ import spacy
 from spacy.tokens import Span
 from toy_tagger import configured, entities, make_example, named, scores
 
-from spacy_tallor.models.targets import best_labels
-from spacy_tallor.pipeline.annotate import add_entities
+from spacy_tallor.models.span.targets import best_labels
+from spacy_tallor.pipeline.doc_writing import add_entities
 from spacy_tallor.pipeline.scorer import score_entities
-from spacy_tallor.spans import pack
-from spacy_tallor.words import Words
+from spacy_tallor.text.spans import pack
+from spacy_tallor.text.words import Words
 
 
 @pytest.fixture(scope="module")

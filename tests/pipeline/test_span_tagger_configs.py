@@ -10,7 +10,7 @@ from spacy.training.initialize import init_nlp
 from toy_tagger import GOLD, MARKED, TEXTS, entities, make_example, make_examples
 
 from spacy_tallor.errors import InputError
-from spacy_tallor.models.encoder import hf_objects
+from spacy_tallor.models.encoder.word_encoder import hf_objects
 from spacy_tallor.models.headed import get_head
 
 CONFIGS = Path(__file__).parents[2] / "configs"

@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from toy_tagger import GOLD, TEXTS, entities, make_example, make_examples, named, train, untrained
 
-from spacy_tallor.words import Words
+from spacy_tallor.text.words import Words
 
 
 @pytest.mark.parametrize("head", ["projection", "recurrent"])

@@ -10,8 +10,8 @@ import spacy
 from spacy_tallor.corpus.feedback import read_feedback
 from spacy_tallor.report import Findings, Item, Question, write_report
 from spacy_tallor.rules import Matcher, Rule
-from spacy_tallor.spans import LabelledSpans
-from spacy_tallor.words import Words
+from spacy_tallor.text.spans import LabelledSpans
+from spacy_tallor.text.words import Words
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = [

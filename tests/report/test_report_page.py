@@ -2,7 +2,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from spacy_tallor.metrics import Counts, Scores
+from spacy_tallor.corpus.metrics import Counts, Scores
 from spacy_tallor.report import write_report
 from spacy_tallor.report.excerpts import passages
 from spacy_tallor.rules import Rule

@@ -8,8 +8,8 @@ from spacy.vocab import Vocab
 from spacy_tallor.rules import Matcher, Matches, Rule
 from spacy_tallor.rules.proposal import describe, possible_kinds, propose
 from spacy_tallor.rules.scoring import count_agreement, most_confident, rlogf, take_best
-from spacy_tallor.spans import LabelledSpans, pack
-from spacy_tallor.words import Words
+from spacy_tallor.text.spans import LabelledSpans, pack
+from spacy_tallor.text.words import Words
 
 UNITED_STATES = LabelledSpans.certain([pack(4, 6)], [0])
 

@@ -15,10 +15,10 @@ from typing import Any, TextIO
 import srsly
 from spacy.language import Language
 
-from ...destination import Destination
 from ...errors import InputError
 from ...progress import Reporter
-from ..formats import SUFFIXES, suffix_of
+from ...storage.destination import Destination
+from ..readers.formats import SUFFIXES, suffix_of
 from .conll import write_conll
 from .docbin import join_docbins, render_docbin
 from .entry import Entry, Job

@@ -9,8 +9,8 @@ from typing import Any, TextIO
 
 from ...rules.conditions import to_json
 from ..formulas import escape_formula
+from ..readers.table import summarize
 from ..record import Record
-from ..table import summarize
 from .entry import Entry, Job
 
 _COLUMNS = ("text", "entities", "spans")

@@ -1,0 +1,1 @@
+"""The public functions. Each checks its arguments, reads, calls down and writes."""

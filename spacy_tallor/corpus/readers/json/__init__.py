@@ -1,0 +1,1 @@
+"""The layouts of JSON that annotation tools write."""

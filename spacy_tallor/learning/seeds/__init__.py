@@ -1,0 +1,1 @@
+"""What the user has told a run, checked and set against the corpus."""

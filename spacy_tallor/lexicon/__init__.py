@@ -1,0 +1,1 @@
+"""From seeds and word vectors to scored spans."""

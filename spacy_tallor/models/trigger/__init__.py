@@ -1,0 +1,1 @@
+"""The model of `dep_trigger_ner`."""

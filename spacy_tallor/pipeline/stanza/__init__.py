@@ -1,0 +1,1 @@
+"""Stanza as a parser over spaCy's tokens."""

@@ -1,0 +1,1 @@
+"""Find the spans that meet conditions."""

@@ -1,0 +1,58 @@
+"""Choose the predicates by which a condition is looked up, so that few spans are tried."""
+
+from ..conditions import (
+    DEPENDENCY_REL,
+    EXACT_STRING,
+    POS_TAG,
+    POST_NGRAM,
+    PRE_NGRAM,
+    TOKEN_STRING,
+    And,
+    Condition,
+    Or,
+    Predicate,
+)
+
+# Up to two predicates that hold of one span. No predicate at all stands for every span.
+Cue = tuple[Predicate, ...]
+
+# The kinds that make a cue, from those that fewest spans meet.
+_SHAPES = [
+    (TOKEN_STRING,),
+    (PRE_NGRAM, POST_NGRAM),
+    (PRE_NGRAM, DEPENDENCY_REL),
+    (PRE_NGRAM, POS_TAG),
+    (POST_NGRAM, POS_TAG),
+    (DEPENDENCY_REL, POS_TAG),
+    (PRE_NGRAM,),
+    (POST_NGRAM,),
+    (DEPENDENCY_REL,),
+    (POS_TAG,),
+    (),
+]
+
+
+def find_cues(condition: Condition) -> tuple[list[Cue], bool]:
+    """Cues of which every match meets one, and whether all that meets one is a match."""
+    if isinstance(condition, Predicate):
+        if condition.kind == EXACT_STRING:
+            return [(Predicate(TOKEN_STRING, condition.value),)], False
+        return [(condition,)], True
+    if isinstance(condition, Or):
+        parts = [find_cues(operand) for operand in condition.operands]
+        return [cue for cues, _ in parts for cue in cues], all(exact for _, exact in parts)
+    if not isinstance(condition, And):
+        return [()], False
+    by_kind = {o.kind: o for o in condition.operands if isinstance(o, Predicate)}
+    pairs = [
+        [tuple(by_kind[kind] for kind in shape)]
+        for shape in _SHAPES
+        if len(shape) == 2 and shape[0] in by_kind and shape[1] in by_kind
+    ]
+    if pairs and len(condition.operands) == 2:
+        return pairs[0], True
+    return min(pairs + [find_cues(o)[0] for o in condition.operands], key=_breadth), False
+
+
+def _breadth(cues: list[Cue]) -> int:
+    return max(_SHAPES.index(tuple(predicate.kind for predicate in cue)) for cue in cues)

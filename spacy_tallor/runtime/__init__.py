@@ -1,0 +1,1 @@
+"""Load pipelines and run them over a corpus, with the cache and workers."""

@@ -1,0 +1,108 @@
+"""Choose where the slow steps run."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from itertools import chain, islice
+from typing import Literal, NamedTuple, TypeVar
+
+from ...devices import on_gpu
+from ...errors import InputError
+from .capacity import affordable_workers
+from .messages import pack, pack_job, unpack_result
+from .processes import map_in_processes
+from .ray_data import map_on_ray
+from .ray_session import connected
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Choice(NamedTuple):
+    workers: int | None = 1
+    ray: bool = False
+    gpu: bool = False
+
+
+_chosen: ContextVar[_Choice | None] = ContextVar("workers", default=None)
+
+
+@contextmanager
+def use_workers(
+    workers: int | Literal["auto"] = "auto", *, ray: str | None = None, gpu: bool = False
+) -> Iterator[None]:
+    """Tag, parse and encode in several processes, inside this block.
+
+    workers (int | str): How many. "auto" takes what the work repays and the cores and the memory
+        allow, or the whole of a Ray cluster. With a GPU in use and no Ray there is one process.
+    ray (str | None): "local" starts a private Ray on this machine. "auto" or an address joins a
+        cluster.
+    gpu (bool): Give each Ray worker a GPU, though this process uses none.
+
+    EXAMPLE:
+        with use_workers(4):
+            tag_to_file("drugs", "abstracts.jsonl", "tagged.jsonl")
+    """
+    if workers != "auto" and not (isinstance(workers, int) and workers >= 1):
+        raise InputError(f'The number of workers must be 1 or more, or "auto", not {workers!r}.')
+    if gpu and ray is None:
+        raise InputError("`gpu` is for Ray's workers. Without Ray, call `use_gpu(0)` instead.")
+    count = None if workers == "auto" else workers
+    gpu = gpu or on_gpu()
+    with nullcontext(count) if ray is None else connected(ray, count, gpu) as count:
+        token = _chosen.set(_Choice(count, ray is not None, gpu))
+        try:
+            yield
+        finally:
+            _chosen.reset(token)
+
+
+def workers_use_gpu() -> bool:
+    choice = _chosen.get() or _Choice()
+    return choice.gpu if choice.ray else on_gpu()
+
+
+def map_in_order(
+    job: Callable[[Item], Result], items: Iterable[Item], *, repays: int | None = None
+) -> Generator[Result, None, None]:
+    """Yield `job(item)` for each item, reading only a bounded number of items ahead.
+
+    job (Callable): Is pickled once, and unpickled once by each worker. The item of a worker that
+        dies is run again, so a job must have no effect but its result.
+    repays (int | None): The most local processes that the work is worth starting, for "auto".
+    """
+    workers, on_ray, gpu = _chosen.get() or _Choice()
+    items = iter(items)
+    if not on_ray and (on_gpu() or (workers or repays) in (0, 1)):
+        yield from map(job, items)
+        return
+    opening = list(islice(items, 2))
+    items = chain(opening, items)
+    if len(opening) < (1 if on_ray else 2):
+        yield from map(job, items)
+        return
+    if workers is None:
+        packed, workers = _pack_if_worthwhile(job, repays)
+    else:
+        packed = pack_job(job)
+    if on_ray:
+        results = map_on_ray(packed, map(pack, items), workers, gpu)
+    elif workers > 1:
+        results = map_in_processes(packed, map(pack, items), workers)
+    else:
+        del packed
+        yield from map(job, items)
+        return
+    try:
+        yield from map(unpack_result, results)
+    finally:
+        results.close()
+
+
+def _pack_if_worthwhile(job: Callable, repays: int | None) -> tuple[bytes, int]:
+    """The job and its number of workers. Nobody asked for them, so one that cannot travel stays."""
+    try:
+        packed = pack_job(job)
+    except InputError:
+        return b"", 1
+    return packed, affordable_workers(len(packed), repays)

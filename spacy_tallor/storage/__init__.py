@@ -1,0 +1,1 @@
+"""Safe writing, and what a saved pipeline may and must hold."""

@@ -1,0 +1,1 @@
+"""Words, spans and their layout, as arrays over a batch of Docs."""
