@@ -85,6 +85,7 @@ class RuleSettings(_Section):
     min_precision: Share
     min_support: PositiveInt
     min_names: PositiveInt
+    shapes: bool
 
 
 class Schedule(_Section):
