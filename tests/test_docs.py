@@ -8,10 +8,8 @@ from doc_examples import code_blocks, run_page
 from tiny_project import ROOT, run_command, tiny_project
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-# These load a model that the settings do not name.
-NEEDS_DOWNLOAD = re.compile(r'\.initialize\(|add_pipe\("stanza_parser"')
 EXAMPLES = {
-    page.name: [code for _, code in code_blocks(page, "python") if not NEEDS_DOWNLOAD.search(code)]
+    page.name: [code for _, code in code_blocks(page, "python")]
     for page in sorted(ROOT.glob("docs/*.md"))
     if page.name != "tutorial.md"
 }
@@ -31,7 +29,7 @@ def trained(project):
     shutil.copytree("training/bootstrap/pipeline", "training/tagger/model-best")
 
 
-def test_the_readmes_examples_run(project):
+def test_the_readmes_examples_run(trained):
     drugs = ["aspirin", "morphine", "warfarin", "ibuprofen"]
     Path("abstracts.txt").write_text("".join(f"She was given {drug}.\n" for drug in drugs * 5))
     run_page(ROOT / "README.md")
@@ -40,7 +38,7 @@ def test_the_readmes_examples_run(project):
 
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if EXAMPLES[name]])
 def test_the_python_examples_run_without_an_error(trained, name):
-    names = {"known_entities": [], "known_other_spans": []}
+    names = {}
     for example in EXAMPLES[name]:
         exec(example, names)
 
@@ -53,3 +51,17 @@ def test_the_examples_are_found():
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_headings(page):
+    links = re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page.read_text(encoding="utf-8"))
+    for target, anchor in links:
+        text = (page.parent / (target or page.name)).read_text(encoding="utf-8")
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], target
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
