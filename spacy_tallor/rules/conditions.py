@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from spacy.parts_of_speech import IDS as POS_TAGS
 
 from ..errors import InputError
 from ..text.words import make_key
+from .forms import check_token_pattern, compile_regex, token_pattern_needs
+from .notation import parse_shape, shape_regex, write_shape
 
 TOKEN_STRING = "TokenString"
 EXACT_STRING = "ExactString"
@@ -16,8 +19,12 @@ PRE_NGRAM = "PreNgram"
 POST_NGRAM = "PostNgram"
 POS_TAG = "POSTag"
 DEPENDENCY_REL = "DependencyRel"
+SHAPE = "Shape"
+REGEX = "Regex"
+TOKEN_PATTERN = "TokenPattern"
 TERM_KINDS = (TOKEN_STRING, EXACT_STRING)
-KINDS = (*TERM_KINDS, PRE_NGRAM, POST_NGRAM, POS_TAG, DEPENDENCY_REL)
+FORM_KINDS = (SHAPE, REGEX, TOKEN_PATTERN)
+KINDS = (*TERM_KINDS, *FORM_KINDS, PRE_NGRAM, POST_NGRAM, POS_TAG, DEPENDENCY_REL)
 REQUIRED_ANNOTATION = {POS_TAG: "POS", DEPENDENCY_REL: "DEP"}
 GOVERNOR_SEPARATOR = "||"
 MAX_NESTING = 50
@@ -39,10 +46,10 @@ def check_unicode(text: str) -> None:
 
 @dataclass(frozen=True)
 class Predicate:
-    """A test of one span. Spacing makes no difference, and case only to an ExactString.
+    """A test of one span. Two are equal if they differ only in what makes no difference to it.
 
     kind (str): One of `KINDS`.
-    value (str): The words, or the tags, to look for.
+    value (str): The words, the tags or the form to look for.
     """
 
     kind: str
@@ -62,8 +69,28 @@ class Predicate:
             value = value.upper()
             if unknown := [tag for tag in value.split() if tag not in POS_TAGS]:
                 raise InputError(f"{unknown[0]!r} is not a universal POS tag such as NOUN or ADJ.")
+        elif self.kind == TOKEN_PATTERN:
+            value = key = check_token_pattern(self.value)
+        elif self.kind == REGEX:
+            key = value
+        elif self.kind == SHAPE:
+            pieces = parse_shape(value)
+            key = write_shape(p._replace(text=p.text.lower()) if p.literal else p for p in pieces)
         object.__setattr__(self, "value", value)
         object.__setattr__(self, "key", key)
+        if self.kind in (SHAPE, REGEX):
+            _ = self.regex  # A fault shows as the rule is read.
+
+    @property
+    def regex(self) -> Any:
+        """The compiled form of a Shape or a Regex."""
+        return compile_regex(shape_regex(self.value) if self.kind == SHAPE else self.value)
+
+    @property
+    def requires(self) -> set[str]:
+        if self.kind == TOKEN_PATTERN:
+            return token_pattern_needs(self.value)
+        return {REQUIRED_ANNOTATION[self.kind]} if self.kind in REQUIRED_ANNOTATION else set()
 
     def __str__(self) -> str:
         return f"{self.kind}={to_json(self.value)}"
@@ -140,6 +167,13 @@ def terms_of(condition: Condition) -> list[Predicate]:
         return [condition] if condition.kind in TERM_KINDS else []
     choices = list(map(terms_of, condition.operands)) if isinstance(condition, Or) else []
     return [term for terms in choices for term in terms] if all(choices) else []
+
+
+def is_naming(condition: Condition) -> bool:
+    """Whether it is a term, a form, or a choice of these, and so says what the span itself is."""
+    if isinstance(condition, Predicate):
+        return condition.kind in TERM_KINDS or condition.kind in FORM_KINDS
+    return isinstance(condition, Or) and all(map(is_naming, condition.operands))
 
 
 def fingerprint(condition: Condition) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from ..text.spans import LabelledSpans, count_in, covered, pack, pairs, unpack
 from ..text.words import Mask, Words
 from . import And, Matcher, Rule
-from .conditions import EXACT_STRING, predicates
+from .conditions import EXACT_STRING, FORM_KINDS, Condition, predicates
 from .syntax import parse_condition
 
 # The signs by which a longer name may grow from a listed one, and those that it may end in.
@@ -34,15 +34,17 @@ class ListedMentions:
 
     def allow(self, found: LabelledSpans) -> LabelledSpans:
         """Drop the spans that are barred, and those that spoil a listed name."""
-        if len(self.barred):
-            found = found[~found.among(self.barred)]
+        return found[self.allows(found)] if len(self.barred) or len(self.names) else found
+
+    def allows(self, found: LabelledSpans) -> Mask:
+        kept = ~found.among(self.barred)
         if not len(self.names):
-            return found
+            return kept
         touching = count_in(found.spans, self._listed).nonzero()[0]
         touching = touching[self.names.labels_of(found.spans[touching]) != found.labels[touching]]
-        kept = np.ones(len(found), dtype=bool)
+        touching = touching[kept[touching]]
         kept[touching] = [self._is_longer_name(*span) for span in pairs(found.spans[touching])]
-        return found[kept]
+        return kept
 
     def rank(self, guesses: LabelledSpans) -> LabelledSpans:
         """Allow guesses, and let a longer name that is more likely than not beat a listed one."""
@@ -77,7 +79,7 @@ class ListedMentions:
 
 @dataclass(frozen=True)
 class Listing:
-    """Rules that each name a term, everywhere or in some context.
+    """Rules that each name a term or a form, everywhere or in some context.
 
     accepted (Sequence[Rule]): What they match has their label.
     rejected (Sequence[Rule]): What they match never has it.
@@ -122,6 +124,10 @@ class Listing:
         return ListedMentions(words, names.longest_first(), barred)
 
     @cached_property
+    def labels(self) -> set[str]:
+        return {rule.label for rule in self._rules}
+
+    @cached_property
     def _rules(self) -> list[Rule]:
         return [*self.accepted, *self.rejected, *self.excluded]
 
@@ -131,9 +137,12 @@ class Listing:
 
     @cached_property
     def _weights(self) -> np.ndarray:
-        """Of two labels for one mention, that of the rule which says more about it wins."""
-        conditions = (rule.condition for rule in self._rules)
-        narrow = (
-            isinstance(c, And) or next(predicates(c)).kind == EXACT_STRING for c in conditions
-        )
-        return np.where(np.fromiter(narrow, bool), 10, 1).astype(np.float32)
+        return np.array([_weight(rule.condition) for rule in self._rules], dtype=np.float32)
+
+
+def _weight(condition: Condition) -> float:
+    """Of two labels for one mention, that of the rule which says more about it wins."""
+    kind = next(predicates(condition)).kind
+    if isinstance(condition, And) or kind == EXACT_STRING:
+        return 10
+    return 0.1 if kind in FORM_KINDS else 1

@@ -1,5 +1,6 @@
 """Spell conditions as the token patterns of spaCy's `span_ruler`."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import product
@@ -9,13 +10,27 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..text.words import make_key
-from .conditions import EXACT_STRING, POS_TAG, TOKEN_STRING, And, Condition, Or, Predicate
+from .conditions import (
+    EXACT_STRING,
+    POS_TAG,
+    SHAPE,
+    TOKEN_PATTERN,
+    TOKEN_STRING,
+    And,
+    Condition,
+    Or,
+    Predicate,
+)
+from .notation import Gap, gaps, parse_shape, piece_regex
 
 Pattern = list[dict[str, Any]]
 
 # A pattern cannot offer a word's text or its lemma, so each such word doubles their number.
 _WORDS_WITH_LEMMAS = 3
-_MAX_PATTERNS_FOR_AND = 1000
+_MAX_PATTERNS = 1000
+# Python's `re` has no class for capitals, so these are the Latin, Greek and Cyrillic ones.
+_CAPITALS = "A-Z\u00c0-\u00d6\u00d8-\u00de\u0386-\u03a9\u0400-\u042f"
+_CLASSES = {"d": r"\d", "X": f"[{_CAPITALS}]", "x": rf"[^\W\d_{_CAPITALS}]"}
 _BLANKS = {"IS_SPACE": True, "OP": "*"}
 _NOUN = {"IN": ["NOUN", "PROPN"]}
 
@@ -28,9 +43,14 @@ class PatternMaker:
         sample = nlp("word")
         self._has_tags = sample.has_annotation("POS")
         self._has_lemmas = sample.has_annotation("LEMMA")
+        self._has = sample.has_annotation
 
     def __call__(self, condition: Condition) -> list[Pattern] | None:
         """The patterns that together match a condition, or None if patterns cannot."""
+        if isinstance(condition, Predicate) and condition.kind == TOKEN_PATTERN:
+            return (
+                [json.loads(condition.value)] if all(map(self._has, condition.requires)) else None
+            )
         patterns = self._patterns(condition)
         return patterns and list({str(p): _skipping_blanks(p) for p in patterns}.values())
 
@@ -43,12 +63,14 @@ class PatternMaker:
             case Predicate(kind, value) if kind == POS_TAG and self._has_tags:
                 first, *rest = value.split()
                 return [[{"POS": first}, *({"POS": tag, "IS_SENT_START": False} for tag in rest)]]
+            case Predicate(kind, value) if kind == SHAPE:
+                return _shape_patterns(value)
             case Or(operands):
                 parts = list(map(self._patterns, operands))
                 return None if None in parts else [p for part in parts for p in part or ()]
             case And((left, right)):
                 lefts, rights = self._patterns(left), self._patterns(right)
-                if lefts and rights and len(lefts) * len(rights) <= _MAX_PATTERNS_FOR_AND:
+                if lefts and rights and len(lefts) * len(rights) <= _MAX_PATTERNS:
                     return _with_tags(lefts, rights) or _with_tags(rights, lefts)
         return None
 
@@ -73,9 +95,30 @@ class PatternMaker:
         return map(list, product(*choices))
 
 
+def _shape_patterns(shape: str) -> list[Pattern] | None:
+    """One for each way to cut it into tokens, since the cuts depend on the text that fills it."""
+    pieces = parse_shape(shape)
+    joints = gaps(pieces)[1:]
+    if 2 ** sum(gap != Gap.BLANK for gap in joints) > _MAX_PATTERNS:
+        return None
+    regexes = [piece_regex(piece, _CLASSES) for piece in pieces]
+    patterns = []
+    for cuts in product(*([True] if gap == Gap.BLANK else [False, True] for gap in joints)):
+        pattern, regex = [], regexes[0]
+        for gap, cut, following in zip(joints, cuts, regexes[1:], strict=True):
+            if cut:
+                glued = {"SPACY": False} if gap == Gap.NONE else {}
+                pattern.append({"TEXT": {"REGEX": f"^{regex}$"}, **glued})
+            regex = following if cut else regex + following
+        patterns.append([*pattern, {"TEXT": {"REGEX": f"^{regex}$"}}])
+    return patterns
+
+
 def _with_tags(patterns: list[Pattern], tag_patterns: list[Pattern]) -> list[Pattern] | None:
     """Limit patterns to some sequences of tags, if the second list holds nothing else."""
-    if any(token.keys() & {"LOWER", "LEMMA", "ORTH"} for tags in tag_patterns for token in tags):
+    if any(
+        token.keys() & {"LOWER", "LEMMA", "ORTH", "TEXT"} for tags in tag_patterns for token in tags
+    ):
         return None
     return [
         [token | {"POS": tag["POS"]} for token, tag in zip(pattern, tags, strict=True)]

@@ -1,6 +1,6 @@
 """Propose the rules that would match a span, as in appendix A.1 of TaLLoR."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 
@@ -18,6 +18,7 @@ from .conditions import (
     Predicate,
 )
 from .matching.context_index import governor_chains
+from .shapes import possible_shapes
 
 MAX_NGRAM = 3
 RULE_KINDS = (
@@ -61,3 +62,11 @@ def propose(words: Words, entities: LabelledSpans, min_support: int) -> Iterator
         if support >= min_support:
             operands = tuple(map(Predicate, kinds, chosen))
             yield And(operands) if len(operands) > 1 else operands[0]
+
+
+def propose_shapes(words: Words, entities: LabelledSpans) -> list[Condition]:
+    """The Shapes that several names of one label share. The paper has no such kind."""
+    names = defaultdict(list)
+    for span, label in zip(pairs(entities.spans), entities.labels.tolist(), strict=True):
+        names[label].append(words.spell(words.text, *span))
+    return list(dict.fromkeys(shape for own in names.values() for shape in possible_shapes(own)))

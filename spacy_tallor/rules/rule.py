@@ -10,7 +10,6 @@ from typing import Any
 
 from ..errors import InputError
 from .conditions import (
-    REQUIRED_ANNOTATION,
     TOKEN_STRING,
     And,
     Condition,
@@ -107,10 +106,7 @@ class Rule:
     def requires(self) -> set[str]:
         """The token annotations without which the rule cannot be matched."""
         annotations = {"LEMMA"} if self.lemmas else set()
-        for predicate in predicates(self.condition):
-            if predicate.kind in REQUIRED_ANNOTATION:
-                annotations.add(REQUIRED_ANNOTATION[predicate.kind])
-        return annotations
+        return annotations.union(*(p.requires for p in predicates(self.condition)))
 
     def to_row(self) -> dict[str, Any]:
         details = {name: getattr(self, name) for name in _DETAIL_CHECKS}

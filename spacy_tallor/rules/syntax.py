@@ -6,6 +6,8 @@ import re
 from ..errors import InputError
 from .conditions import (
     KINDS,
+    REGEX,
+    SHAPE,
     TOKEN_STRING,
     And,
     Condition,
@@ -20,8 +22,12 @@ _LEXEME = re.compile(r'"(?:[^"\\]|\\.)*"|->|==?|\w+|\S')
 # Nearly every line of a long term list, which needs no parser.
 _PLAIN_TERM = re.compile(rf'{TOKEN_STRING}="([^"\\]*)"')
 _KIND_BY_NAME = {kind.lower(): kind for kind in KINDS}
+# A term may well hold an ordinary word, as "cell shape (round)" does.
+_COINED = "|".join(kind for kind in KINDS if kind not in (SHAPE, REGEX))
 # The atomic group keeps the search linear on a long line of equals signs and quotes.
-_RULE_SHAPE = re.compile(rf'(?:{"|".join(KINDS)})\s*[=(]|\A(?>.*?=\s*").*->', re.IGNORECASE)
+_RULE_SHAPE = re.compile(
+    rf'(?:{_COINED})\s*[=(]|\A\s*(?:{SHAPE}|{REGEX})\s*=|\A(?>.*?=\s*").*->', re.IGNORECASE
+)
 
 
 def looks_like_rule(text: str) -> bool:

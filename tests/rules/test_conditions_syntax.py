@@ -70,8 +70,8 @@ def test_malformed_rule(text, message):
 
 
 def test_unknown_kind():
-    with pytest.raises(InputError, match="'Shape' is not a predicate"):
-        Predicate("Shape", "Xx")
+    with pytest.raises(InputError, match="'Colour' is not a predicate"):
+        Predicate("Colour", "Xx")
 
 
 def test_id_ignores_case_spacing_order_and_statistics():

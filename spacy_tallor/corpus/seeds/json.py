@@ -9,7 +9,8 @@ from math import prod
 from typing import Any
 
 from ...errors import InputError, located
-from ...rules import Rule
+from ...rules import Predicate, Rule
+from ...rules.conditions import TOKEN_PATTERN
 from ..lines import Line
 from .table import header_columns
 
@@ -91,7 +92,7 @@ def row_rules(row: Any) -> list[Rule]:
         case {"label": str(label), "pattern": str(term)}:
             return [Rule.for_term(term, label)]
         case {"label": str(label), "pattern": list(tokens)}:
-            return [Rule.for_term(term, label) for term in _spell(tokens)]
+            return _from_tokens(tokens, label)
         case {"pattern": _}:
             raise InputError('A pattern needs a string "label" and a string or list "pattern".')
         case {"condition": _}:
@@ -106,11 +107,15 @@ def row_rules(row: Any) -> list[Rule]:
     )
 
 
-def _spell(tokens: list[Any]) -> Iterator[str]:
+def _from_tokens(tokens: list[Any], label: str) -> list[Rule]:
+    """Plain words become terms, which match however a text is cut. spaCy matches the rest."""
     choices = list(map(_token_texts, tokens))
+    if not all(choices):
+        pattern = json.dumps(tokens, ensure_ascii=False, default=str)
+        return [Rule(Predicate(TOKEN_PATTERN, pattern), label)]
     if prod(map(len, choices)) > MAX_TERMS_IN_PATTERN:
         raise InputError(f"The pattern spells over {MAX_TERMS_IN_PATTERN:,} terms. Split it up.")
-    return map(" ".join, product(*choices))
+    return [Rule.for_term(" ".join(words), label) for words in product(*choices)]
 
 
 def _token_texts(token: Any) -> list[str]:
@@ -121,4 +126,4 @@ def _token_texts(token: Any) -> list[str]:
             match [*choice.items()]:
                 case [("IN" | "in", [_, *_] as texts)] if all(type(t) is str for t in texts):
                     return list(texts)
-    raise InputError(f"The pattern's token {token} is not a plain word. Write it as a rule.")
+    return []

@@ -1,4 +1,4 @@
-"""Find the spans that meet cues of tags and context: every predicate but the terms."""
+"""Find the spans that meet cues of tags and context: every predicate but terms and forms."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -3,6 +3,7 @@
 from ..conditions import (
     DEPENDENCY_REL,
     EXACT_STRING,
+    FORM_KINDS,
     POS_TAG,
     POST_NGRAM,
     PRE_NGRAM,
@@ -17,7 +18,7 @@ from ..conditions import (
 Cue = tuple[Predicate, ...]
 
 # The kinds that make a cue, from those that fewest spans meet.
-_SHAPES = [
+_CUE_KINDS = [
     (TOKEN_STRING,),
     (PRE_NGRAM, POST_NGRAM),
     (PRE_NGRAM, DEPENDENCY_REL),
@@ -27,6 +28,8 @@ _SHAPES = [
     (PRE_NGRAM,),
     (POST_NGRAM,),
     (DEPENDENCY_REL,),
+    # After the contexts, which also lead to the parts of a long match.
+    *((kind,) for kind in FORM_KINDS),
     (POS_TAG,),
     (),
 ]
@@ -45,9 +48,9 @@ def find_cues(condition: Condition) -> tuple[list[Cue], bool]:
         return [()], False
     by_kind = {o.kind: o for o in condition.operands if isinstance(o, Predicate)}
     pairs = [
-        [tuple(by_kind[kind] for kind in shape)]
-        for shape in _SHAPES
-        if len(shape) == 2 and shape[0] in by_kind and shape[1] in by_kind
+        [tuple(by_kind[kind] for kind in kinds)]
+        for kinds in _CUE_KINDS
+        if len(kinds) == 2 and kinds[0] in by_kind and kinds[1] in by_kind
     ]
     if pairs and len(condition.operands) == 2:
         return pairs[0], True
@@ -55,4 +58,4 @@ def find_cues(condition: Condition) -> tuple[list[Cue], bool]:
 
 
 def _breadth(cues: list[Cue]) -> int:
-    return max(_SHAPES.index(tuple(predicate.kind for predicate in cue)) for cue in cues)
+    return max(_CUE_KINDS.index(tuple(predicate.kind for predicate in cue)) for cue in cues)

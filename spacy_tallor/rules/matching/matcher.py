@@ -11,7 +11,9 @@ from ...text.spans import opens_run, pack, pairs, ranges, split_at, unpack
 from ...text.words import Ints, Words, make_key
 from ..conditions import (
     EXACT_STRING,
+    FORM_KINDS,
     TERM_KINDS,
+    TOKEN_PATTERN,
     TOKEN_STRING,
     And,
     Condition,
@@ -21,10 +23,11 @@ from ..conditions import (
 )
 from .context_index import ContextIndex, Scene
 from .cues import find_cues
+from .form_index import FormIndex, fits
 from .phrase_index import PhraseIndex
 
-# The start, end and key of each place where a TokenString stands.
-_Spelled = set[tuple[int, int, str]]
+# The start, end and key of each place where a TokenString stands, or with a form as its key.
+_Spelled = set[tuple[int, int, str | Predicate]]
 
 _STOP_IN_WORD = re.compile(r"[.!?]\w")
 _STOP_AND_GAP = re.compile(r"[.!?]\s|\A\w\.\w\.")
@@ -33,12 +36,13 @@ _STOP_AND_GAP = re.compile(r"[.!?]\s|\A\w\.\w\.")
 class Matcher:
     """Match conditions against every span of up to `max_width` words within a sentence.
 
-    A condition is also tried on whatever its own terms match, however long that is. The
-    text leads to conditions through their cues, so one that it does not mention costs nothing.
+    A condition is also tried on whatever its own terms and forms match, however long that is.
+    The text leads to conditions through their cues, so one that it does not mention costs little.
     """
 
     def __init__(self, conditions: Sequence[Condition], max_width: int) -> None:
         term_users: dict[str, list[int]] = {}
+        form_users: dict[Predicate, list[int]] = {}
         self._contexts = ContextIndex(max_width)
         self._only_terms = True
         # The keys of terms such as ".NET", whose stop is not one that ends a sentence.
@@ -46,12 +50,15 @@ class Matcher:
         # The conditions that must still be tested on a span that meets their cue.
         self._unsettled: dict[int, Condition] = {}
         for position, condition in enumerate(conditions):
-            self._add(position, condition, term_users)
-        self._keys = list(term_users)
-        self._terms = PhraseIndex(self._keys)
-        # The conditions of all terms, one term after another.
-        self._users = np.fromiter(chain.from_iterable(term_users.values()), np.int64)
-        self._user_counts = np.fromiter(map(len, term_users.values()), np.int64)
+            self._add(position, condition, term_users, form_users)
+        self._keys: list[str | Predicate] = [*term_users, *form_users]
+        self._terms = PhraseIndex(list(term_users))
+        self._forms = FormIndex(list(form_users)) if form_users else None
+        self._first_form = len(term_users)
+        # The conditions of all keys, one key after another.
+        users = [*term_users.values(), *form_users.values()]
+        self._users = np.fromiter(chain.from_iterable(users), np.int64)
+        self._user_counts = np.fromiter(map(len, users), np.int64)
         self._first_users = self._user_counts.cumsum() - self._user_counts
 
     def __call__(self, words: Words) -> dict[int, Ints]:
@@ -68,6 +75,10 @@ class Matcher:
         lemmas (bool): Let terms and n-grams match by lemmas, if the words have any.
         """
         term_spans, terms = self._find_terms(words, words.singular_ids * lemmas)
+        if self._forms:
+            form_spans, forms = self._forms.find(words)
+            term_spans = np.concatenate([term_spans, form_spans])
+            terms = np.concatenate([terms, forms + self._first_form])
         counts = self._user_counts[terms]
         spans = term_spans.repeat(counts)
         positions = self._users[ranges(self._first_users[terms], counts)]
@@ -94,13 +105,19 @@ class Matcher:
                 kept[i] &= not any(words.after_stop[r] and spaced[r] > spaced[r - 1] for r in rows)
         return spans[kept], terms[kept]
 
-    def _add(self, position: int, condition: Condition, term_users: dict[str, list[int]]) -> None:
+    def _add(
+        self,
+        position: int,
+        condition: Condition,
+        term_users: dict[str, list[int]],
+        form_users: dict[Predicate, list[int]],
+    ) -> None:
         cues, exact = find_cues(condition)
         if not exact:
             self._only_terms = False
             self._unsettled[position] = condition
             for predicate in predicates(condition):
-                if predicate.kind in TERM_KINDS:
+                if predicate.kind in TERM_KINDS or predicate.kind in FORM_KINDS:
                     cues += find_cues(predicate)[0]
                 else:
                     self._contexts.watch(predicate)
@@ -109,6 +126,8 @@ class Matcher:
                 users = term_users.setdefault(cue[0].key, [])
                 if _STOP_IN_WORD.search(cue[0].value) and not _STOP_AND_GAP.search(cue[0].value):
                     self._unbroken.add(cue[0].key)
+            elif cue and cue[0].kind in FORM_KINDS:
+                users = form_users.setdefault(cue[0], [])
             else:
                 self._only_terms = False
                 users = self._contexts.users(cue)
@@ -144,6 +163,10 @@ class Matcher:
                 written = scene.words.spell(scene.words.text, start, end)
                 met = (start, end, make_key(condition.value)) in spelled
                 return met and make_key(written, cased=True) == condition.key
+            if condition.kind in FORM_KINDS:
+                if (met := (start, end, condition) in spelled) or condition.kind == TOKEN_PATTERN:
+                    return met
+                return fits(condition, scene.words.spell(scene.words.text, start, end))
             return self._contexts.holds(condition, scene, start, end)
         results = (self._holds(o, scene, spelled, start, end) for o in condition.operands)
         if isinstance(condition, Not):
