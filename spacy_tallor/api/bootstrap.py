@@ -16,6 +16,7 @@ from ..learning.loop import Iteration
 from ..learning.monitor import Monitor
 from ..learning.review import gather_findings
 from ..learning.rule_learning import RuleIndex
+from ..learning.rules_only import standalone_rules
 from ..learning.run import run_loop
 from ..learning.seeds.checks import choose_labels
 from ..learning.seeds.doubts import ABSENT
@@ -32,6 +33,7 @@ from ..text.tokenizer import with_name_tokenizer
 from ..training.gold import label_names, prepare
 from ..training.new_pipeline import Component, check_triggers, new_pipeline
 from .inputs import data_paths, pipeline_folder
+from .rules_pipeline import RULES_ONLY, rules_pipeline
 
 FeedbackSource = str | PathLike[str] | Feedback
 
@@ -45,6 +47,7 @@ class Bootstrapped:
     history (list[Iteration]): What each iteration did.
     dev_scores (dict[int, Scores]): The scores on `dev` after each iteration that this call ran.
     questions (list[Rule]): The terms and rules that are most worth reviewing, from the best down.
+    rules_only (list[Rule]): The rules of `rules_pipeline`.
     """
 
     nlp: Language
@@ -52,6 +55,11 @@ class Bootstrapped:
     history: list[Iteration]
     dev_scores: dict[int, Scores]
     questions: list[Rule]
+    rules_only: list[Rule]
+
+    def rules_pipeline(self) -> Language:
+        """A pipeline with no neural network. It holds the names that were found in the texts."""
+        return rules_pipeline(self.nlp, self.rules_only)
 
     def __repr__(self) -> str:
         labels = sorted({rule.label for rule in self.rules})
@@ -81,8 +89,8 @@ def bootstrap(
     seeds (Seeds | None): The path of a seeds file, a mapping of labels to terms, or rules.
     labelled (Corpus | None): Labelled sentences to learn from, beside seeds or in their place.
     feedback: A feedback file, a `Feedback`, or a list of them in which the later wins.
-    output (str | Path | None): A folder to write `pipeline`, `rules.jsonl` and `report.html` to.
-        It keeps the feedback in `feedback.tsv`, which later runs into the folder start from.
+    output (str | Path | None): A folder for `pipeline`, `rules.jsonl`, `rules_only.jsonl` and
+        `report.html`. It keeps the feedback in `feedback.tsv`, which later runs into it start from.
     lang (str | None): A language code. The default is the base's language, or else English.
     base (str | Path | Language | None): The pipeline that tokenizes and parses. The default is
         spaCy's small one for the language if it is installed, and a blank one if not.
@@ -103,7 +111,9 @@ def bootstrap(
     examples = [] if labelled is None else read_labelled(labelled, reporter=reporter)
     held_out = None if dev is None else read_labelled(dev, reporter=reporter)
     if folder:
-        check_output(folder, inputs=data_paths(texts, seeds, labelled, dev, pipeline_folder(base)))
+        inputs = data_paths(texts, seeds, labelled, dev, pipeline_folder(base))
+        check_output(folder, inputs=inputs)
+        check_output(folder, [RULES_ONLY], inputs)
     decisions = _gather_feedback(feedback, folder, reporter)
     taught = label_names(examples)
     typed = listed_terms([*rules, *(rule for rule, _ in decisions)])
@@ -115,7 +125,7 @@ def bootstrap(
     gold = prepare(examples, names, parser, settings, reporter) if examples else None
     index = RuleIndex(words, names, settings.tagger.max_width)
     derived = seeds_from(gold, names) if gold else []
-    seeding = sow(told, derived, index, taught, parser, reporter)
+    seeding = sow(told, derived, index, taught, parser, reporter, shapes=settings.rules.shapes)
     corpora = [words, gold.words] if gold else [words]
     settings = check_triggers(settings, component, corpora, reporter)
     with fork_randomness():
@@ -127,9 +137,12 @@ def bootstrap(
     for seed in findings.seeds:
         if seed.warning not in (None, ABSENT):
             reporter.warn(f"Check the seed {seed.rule}. {seed.warning}")
+    state = run.state
+    rules_only = standalone_rules(seeding, state.rules, state.predictions, len(state.history))
     if folder:
         files: dict[str, Callable[[Path], object]] = {
-            RULES: lambda path: write_rules(path, run.state.rules),
+            RULES: lambda path: write_rules(path, state.rules),
+            RULES_ONLY: lambda path: write_rules(path, rules_only),
             REPORT: lambda path: write_report(path, findings),
         }
         if told.feedback or (folder / FEEDBACK).exists():
@@ -137,7 +150,7 @@ def bootstrap(
         save(folder, nlp, files, reporter)
     run.checkpoint.discard()
     questions = [question.item.rule for question in findings.questions]
-    return Bootstrapped(nlp, run.state.rules, run.state.history, run.dev_scores, questions)
+    return Bootstrapped(nlp, state.rules, state.history, run.dev_scores, questions, rules_only)
 
 
 def _gather_feedback(

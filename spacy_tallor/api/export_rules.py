@@ -1,5 +1,6 @@
 """Write rules as patterns, for a pipeline that does without this plugin."""
 
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from ..rules.plurals import with_singulars
 from ..runtime.loading import choose_base, entity_pipes
 from ..storage.destination import Destination
 from .inputs import data_paths, pipeline_paths
+from .rules_pipeline import rules_only_in
 
 
 class Exported(NamedTuple):
@@ -39,11 +41,14 @@ def export_rules(
 ) -> Exported:
     """Write rules to a JSONL file of `span_ruler` patterns, each with the id of its rule.
 
-    rules (Seeds): A rules file, or seeds in any form.
+    rules (Seeds): A rules file, seeds in any form, or a bootstrap's output folder, which stands
+        for its `rules_only.jsonl`.
     base (str | Path | Language | None): The pipeline that will run the patterns, which depend on
         its tokens. The default is spaCy's small pipeline for `lang`, or else a blank one.
     force (bool): Replace a file that tallor did not write, or that was edited since.
     """
+    if isinstance(rules, str | PathLike) and Path(rules).is_dir():
+        rules = rules_only_in(Path(rules))
     destination = Destination(output, [*data_paths(rules), *pipeline_paths(base)], force=force)
     given = read_seeds(rules)
     nlp = choose_base(base, lang)
@@ -55,7 +60,7 @@ def export_rules(
         patterns = make_patterns(wide.condition) or []
         (exported.written if patterns else exported.left_out).append(rule)
         rows += [{"label": rule.label, "pattern": pattern, "id": rule.id} for pattern in patterns]
-    reason = "test context or negation, or tags that the base pipeline does not set"
+    reason = "test context, negation or a Regex, or tags that the base pipeline does not set"
     if not rows:
         raise InputError(f"No rule can be a pattern: they all {reason}. Use rule_labeler.")
     with writing_text(destination) as file:

@@ -83,18 +83,28 @@ def convert(
 
 
 def export_rules(
-    rules: Annotated[Path, Argument(help="A bootstrap's rules.jsonl, or any seeds file.")],
-    output: Annotated[Path, Option(help="The JSONL file of patterns to write.")],
+    rules: Annotated[Path, Argument(help="A bootstrap's output folder, or a rules or seeds file.")],
+    output: Annotated[Path, Option(help="The JSONL file of patterns, or the pipeline's folder.")],
+    pipeline: Annotated[
+        bool, Option("--pipeline", help="Write a bootstrap's rules-only pipeline, not patterns.")
+    ] = False,
     lang: Annotated[str | None, Option(help="A language code.", show_default="en")] = None,
     base: Annotated[str | None, Option(help="The pipeline that will run the patterns.")] = None,
     seeds_encoding: Annotated[str | None, Option(help="The file's encoding, if not UTF-8.")] = None,
     force: Force = False,
 ) -> None:
-    """Write rules as patterns for spaCy's `span_ruler`, and count those that cannot be."""
+    """Write rules as patterns for spaCy's `span_ruler`, or as a pipeline with no network."""
     from ..api import export_rules as exporting
+    from ..api.rules_pipeline import export_pipeline
     from ..corpus import Source
 
     reporter = TerminalReporter()
+    if pipeline:
+        if lang or base:
+            reporter.warn("--lang and --base are ignored, as the pipeline has the run's tokenizer.")
+        export_pipeline(rules, output, force=force)
+        reporter.info(f"Wrote a pipeline to {output}. Its rules hold names from the corpus.")
+        return
     source = Source(rules, encoding=seeds_encoding)
     exported = exporting.export_rules(
         source, output, lang=lang, base=base, force=force, reporter=reporter

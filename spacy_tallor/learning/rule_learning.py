@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..rules import Condition, Matcher, Matches, Predicate, Rule
-from ..rules.proposal import propose
+from ..rules import Condition, Matcher, Matches, Rule
+from ..rules.conditions import terms_of
+from ..rules.proposal import propose, propose_shapes
 from ..rules.scoring import count_agreement, most_confident, rlogf, take_best
 from ..settings import RuleSettings
 from ..text.spans import LabelledSpans, pairs
@@ -48,6 +49,8 @@ def learn_rules(
         return []
     confident = most_confident(predictions, settings.confident_share)
     conditions = list(propose(index.words, confident, settings.min_support))
+    if settings.shapes:
+        conditions += propose_shapes(index.words, confident)
     rows = index.match(conditions)
     labels, agreeing, matched = count_agreement(
         Matches.from_rows(rows), confident, len(index.labels)
@@ -59,9 +62,9 @@ def learn_rules(
     lemmas = index.words.has("LEMMA")
 
     def is_general(position: int) -> bool:
-        """A context that was only seen around one or two names may have fitted by chance."""
+        """A context or shape that was only seen with one or two names may have fitted by chance."""
         names = {tuple(index.words.singular[start:end]) for start, end in pairs(rows[position])}
-        return isinstance(conditions[position], Predicate) or len(names) >= settings.min_names
+        return bool(terms_of(conditions[position])) or len(names) >= settings.min_names
 
     def ranked() -> Iterator[Rule]:
         # A rule with the very matches of another, such as a longer n-gram, tells nothing new.

@@ -16,17 +16,20 @@ from ..corpus.lines import parse_object, read_lines
 from ..corpus.seeds.choice import Seeds, read_seeds
 from ..errors import InputError, located
 from ..rules import Matcher, Rule, write_rules
+from ..rules.listing import Listing
 from ..rules.matching.matches import vote_by_span
 from ..rules.plurals import with_singulars
 from ..rules.requirements import check_annotations
-from ..text.spans import split_at
-from ..text.words import Words
+from ..storage.damage import reading
+from ..text.spans import LabelledSpans, split_at
+from ..text.words import Ints, Words
 from .batch_pipe import BatchPipe
 from .doc_writing import ASSIGNS, add_entities, by_doc, check_threshold, set_span_group, to_spans
 from .scorer import SCORE_WEIGHTS
 from .span_scores import register_score
 
 _RULES_FILE = "rules.jsonl"
+_LISTING_FILE = "listed.json"
 
 
 @Language.factory(
@@ -72,6 +75,9 @@ class RuleLabeler(BatchPipe):
     the share of them that gave its label. Of spans that overlap, `doc.ents` gets the longest,
     then the one with the higher score, then the earlier.
 
+    listing (Listing): Listed and rejected names, as a tagger has. A match that would spoil one of
+        the first, or that is one of the second, has no vote.
+
     EXAMPLE:
         labeler = nlp.add_pipe("rule_labeler")
         labeler.add_rules(['PreNgram="live in" and POSTag="PROPN" -> LOC'])
@@ -94,7 +100,7 @@ class RuleLabeler(BatchPipe):
     ) -> None:
         """
         spans_key (str): The span group to write.
-        max_width (int): The most words in a span. A TokenString matches at any length.
+        max_width (int): The most words in a span. A term or a Shape matches at any length.
         threshold (float): The lowest share of a span's votes that its label needs.
         annotate_ents (bool): Add the spans to `doc.ents`.
         overwrite (bool): Let them replace earlier entities that they overlap.
@@ -110,6 +116,7 @@ class RuleLabeler(BatchPipe):
         self.annotate_ents = annotate_ents
         self.overwrite = overwrite
         self.scorer = scorer
+        self.listing = Listing()
         self._set_rules([])
 
     def __len__(self) -> int:
@@ -150,6 +157,7 @@ class RuleLabeler(BatchPipe):
         """Replace the rules with `rules`, if any are given, such as the path of a rules file."""
         if rules is not None:
             self._set_rules([])
+            self.listing = Listing()
             self.add_rules(rules)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -157,16 +165,22 @@ class RuleLabeler(BatchPipe):
         return self.scorer(examples, **settings | kwargs) if self.scorer else {}
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
-        return srsly.msgpack_dumps([rule.to_row() for rule in self._rules])
+        rows, listed = [rule.to_row() for rule in self._rules], self.listing.to_stored()
+        return srsly.msgpack_dumps({"rules": rows, "listed": listed} if listed else rows)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "RuleLabeler":
-        rows: Any = srsly.msgpack_loads(bytes_data)
-        self._set_rules(map(Rule.from_row, rows))
+        saved: Any = srsly.msgpack_loads(bytes_data)
+        saved = saved if isinstance(saved, dict) else {"rules": saved, "listed": {}}
+        self._set_rules(map(Rule.from_row, saved["rules"]))
+        self.listing = Listing.from_stored(saved["listed"])
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
         write_rules(Path(path, _RULES_FILE), self._rules)
+        Path(path, _LISTING_FILE).unlink(missing_ok=True)
+        if listed := self.listing.to_stored():
+            srsly.write_json(Path(path, _LISTING_FILE), dict(listed))
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "RuleLabeler":
         rules = []
@@ -175,6 +189,9 @@ class RuleLabeler(BatchPipe):
                 with located(line.place):
                     rules.append(Rule.from_row(parse_object(line.text)))
         self._set_rules(rules)
+        with reading(listed := Path(path, _LISTING_FILE)):
+            stored: Any = srsly.read_json(listed) if listed.exists() else {}
+            self.listing = Listing.from_stored(stored)
         return self
 
     def _set_rules(self, rules: Iterable[Rule]) -> None:
@@ -202,12 +219,21 @@ class RuleLabeler(BatchPipe):
                 needed = count
         return needed
 
+    def _find(self, words: Words) -> tuple[Ints, Ints]:
+        matched, positions = self._matcher.find(words)
+        if not self.listing.labels:
+            return matched, positions
+        labels = [*self._labels, *sorted(self.listing.labels.difference(self._labels))]
+        found = LabelledSpans.certain(matched, self._rule_labels[positions])
+        allowed = self.listing.find(words, labels).allows(found)
+        return matched[allowed], positions[allowed]
+
     def _annotate(self, docs: list[Doc]) -> None:
         if not self._rules:
             raise InputError(f"{self.name} has no rules. Give it some with `add_rules`.")
         words = Words(docs)
         check_annotations(self._requirements.values(), words)
-        matched, positions = self._matcher.find(words)
+        matched, positions = self._find(words)
         voted, firsts = vote_by_span(matched, self._rule_labels[positions], len(self._labels))
         ids = self._ids[positions].tolist()
         fired = [ids[first:last] for first, last in pairwise([*firsts.tolist(), len(ids)])]

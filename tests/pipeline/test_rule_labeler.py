@@ -34,7 +34,8 @@ def test_the_threshold_drops_a_span_with_its_explanation():
     rules = [Rule.for_term(*seed) for seed in [("a b", "X"), ("a b", "Y"), ("b", "Z")]]
     doc = build(rules, threshold=0.6)("a b")
     assert named(doc.ents) == named(doc.spans["rules"]) == ["b/Z"]
-    assert doc.spans["rules"].attrs == {"scores": [1], "rules": [[rules[2].id]]}
+    attrs = doc.spans["rules"].attrs
+    assert (attrs["scores"], attrs["rules"]) == ([1], [[rules[2].id]])
 
 
 def test_rules_on_a_real_parse(parsing):

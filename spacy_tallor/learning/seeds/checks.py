@@ -48,14 +48,21 @@ def choose_labels(decided: Feedback, taught: set[str], reporter: Reporter) -> li
 
 
 def check_occurrence(
-    seeds: Sequence[Rule], index: RuleIndex, taught: set[str], reporter: Reporter
+    seeds: Sequence[Rule],
+    index: RuleIndex,
+    taught: set[str],
+    reporter: Reporter,
+    shapes: Sequence[Rule] = (),
 ) -> None:
-    """Name the seeds that match nothing. It is an error if a label that is not taught has none."""
+    """Name the seeds that match nothing. It is an error if a label that is not taught has none.
+
+    shapes (Sequence[Rule]): Rules that were induced from the seeds, and may stand in for them.
+    """
     absent = defaultdict(list)
     for seed, spans in zip(seeds, index.match([seed.condition for seed in seeds]), strict=True):
         if not len(spans):
             absent[seed.label].append(seed)
-    winners = {index.labels[label] for label in set(index.vote(seeds).labels.tolist())}
+    winners = {index.labels[label] for label in set(index.vote([*seeds, *shapes]).labels.tolist())}
     for label in index.labels:
         names = [_name(seed) + _nearest(seed, index.words) for seed in absent[label][:_MAX_NAMED]]
         more = len(absent[label]) - len(names)

@@ -1,5 +1,6 @@
 """Bring the seeds, the feedback and the names in labelled sentences together for one corpus."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +12,13 @@ from ...corpus.feedback import Decision, Feedback, add_up
 from ...lexicon.corrections import Answer
 from ...progress import Reporter
 from ...rules import And, Not, Rule
-from ...rules.conditions import conjuncts, terms_of
+from ...rules.conditions import conjuncts, is_naming, terms_of
 from ...rules.inflections import spell_out
 from ...rules.listing import ListedMentions, Listing
 from ...rules.plurals import with_singulars
 from ...rules.proposal import RULE_KINDS, possible_kinds
 from ...rules.requirements import check_annotations
+from ...rules.shapes import shared_shapes
 from ...runtime.loading import entity_pipes
 from ...text.words import Words
 from ..rule_learning import RuleIndex
@@ -44,10 +46,11 @@ class Seeding:
     """What the user has said, in terms of one corpus.
 
     given (list[Rule]): The seeds and the accepted items, which are always believed.
-    derived (list[Rule]): Names from the labelled sentences, which a teacher may overrule.
+    derived (list[Rule]): Names from the labelled sentences, which a teacher may overrule, and the
+        Shapes that the given terms share.
     anchors (list[Rule]): Those of both that define the labels for the lexicon.
     as_typed (dict[Rule, Rule]): Each given rule as it was before a singular was added to it.
-    listing (Listing): The given and the rejected rules that name a term.
+    listing (Listing): The given and the rejected rules that name a term or a form, and the Shapes.
     """
 
     index: RuleIndex
@@ -116,8 +119,13 @@ def sow(
     taught: set[str],
     base: Language,
     reporter: Reporter,
+    *,
+    shapes: bool = True,
 ) -> Seeding:
-    """taught (set[str]): The labels of the labelled sentences, which need no seed."""
+    """
+    taught (set[str]): The labels of the labelled sentences, which need no seed.
+    shapes (bool): Add the Shapes that each label's terms share.
+    """
     decided = told.decided
     forms = dict(zip(decided.accepted, _matchable(decided.accepted, index, base), strict=True))
     as_typed = {form: rule for rule, form in forms.items()}
@@ -125,20 +133,51 @@ def sow(
     rejected = [rule for rule in decided.rejected if rule.label in index.labels]
     settled = {rule.condition for rule in decided.accepted}
     derived = [rule for rule in derived if rule.condition not in settled and rule not in rejected]
-    check_occurrence(given, index, taught, reporter)
+    induced = _induce(decided.accepted, derived, rejected, index) if shapes else []
+    check_occurrence(given, index, taught, reporter, induced)
     _warn_of_kinds(index.words, reporter)
     # A learned rule's stray matches would blur what the typed seeds have in common.
     anchors = [forms[seed] for seed in told.seeds if seed in forms and not seed.iteration] + derived
     unanchored = set(index.labels) - {index.labels[i] for i in index.vote(anchors).labels}
     for label in sorted(unanchored):
-        own = [rule for rule in given if rule.label == label]
+        own = [rule for rule in (*given, *induced) if rule.label == label]
         anchors += [r for r in own if terms_of(r.condition) and len(index.vote([r]))] or own
     rejected = told.case.narrow(rejected, _matchable(rejected, index, base), given)
     index.match([rule.condition for rule in rejected])  # In one pass, and not one for each.
-    accepted, barred = (list(filter(_names_term, rules)) for rules in (given, rejected))
+    accepted = list(filter(_names_term, given))
+    # To reject a form is to drop the rule. Some of what it matches may still be names.
+    barred = [r for r in rejected if _names_term(r) and not _is_form(r)]
     excluded = [r for rule in accepted for r in (*_exceptions(rule), *told.case.ordinary(rule))]
-    listing = Listing(accepted, barred, excluded)
-    return Seeding(index, given, derived, anchors, rejected, as_typed, listing)
+    listing = Listing(accepted + induced, barred, excluded)
+    return Seeding(index, given, [*derived, *induced], anchors, rejected, as_typed, listing)
+
+
+def _induce(
+    given: Sequence[Rule], derived: Sequence[Rule], rejected: Sequence[Rule], index: RuleIndex
+) -> list[Rule]:
+    """The Shapes of the typed terms, but for those on which the user has already decided."""
+    terms, typed = defaultdict(list), defaultdict(list)
+    for rule in (*given, *derived):
+        terms[rule.label] += (term.value for term in terms_of(rule.condition))
+    for rule in (rule for rule in given if not rule.iteration):
+        typed[rule.label] += (term.value for term in terms_of(rule.condition))
+    found = {
+        shape: label
+        for label, own in typed.items()
+        for shape in shared_shapes(
+            own, [t for other in terms if other != label for t in terms[other]]
+        )
+    }
+    decided = [rule for rule in (*given, *rejected) if _is_form(rule)]
+    # More seeds may respell a Shape, so one that has the same matches counts as decided too.
+    rows = index.match([*found, *(rule.condition for rule in decided)])
+    known = {spans.tobytes() for spans in rows[len(found) :] if len(spans)}
+    conditions = {rule.condition for rule in decided}
+    return [
+        Rule(shape, label, iteration=1, support=len(spans))
+        for (shape, label), spans in zip(found.items(), rows, strict=False)
+        if shape not in conditions and spans.tobytes() not in known
+    ]
 
 
 def _matchable(rules: Sequence[Rule], index: RuleIndex, base: Language) -> list[Rule]:
@@ -155,8 +194,12 @@ def _matchable(rules: Sequence[Rule], index: RuleIndex, base: Language) -> list[
 
 
 def _names_term(rule: Rule) -> bool:
-    """Whether a rule is about some terms, in any context or in a given one."""
-    return any(map(terms_of, conjuncts(rule.condition)))
+    """Whether a rule is about some terms or forms, in any context or in a given one."""
+    return any(map(is_naming, conjuncts(rule.condition)))
+
+
+def _is_form(rule: Rule) -> bool:
+    return is_naming(rule.condition) and not terms_of(rule.condition)
 
 
 def _needs_grammar(rule: Rule) -> bool:
@@ -167,7 +210,7 @@ def _exceptions(rule: Rule) -> list[Rule]:
     """The mentions of a rule's term that its `not` rules out."""
     parts = conjuncts(rule.condition)
     negated = [part.operand for part in parts if isinstance(part, Not)]
-    return [Rule(And((term, n)), rule.label) for n in negated for term in filter(terms_of, parts)]
+    return [Rule(And((term, n)), rule.label) for n in negated for term in filter(is_naming, parts)]
 
 
 def _warn_of_kinds(words: Words, reporter: Reporter) -> None:
