@@ -89,7 +89,7 @@ def test_soft_labels_lie_between_the_guesses_and_the_entities(teacher, monkeypat
         pack([0, 0, 2], [1, 2, 3]), np.array([0, 0, 1]), np.array([0.6, 0.8, 0.2])
     )
     monkeypatch.setattr(type(tagger), "guess", lambda *_: guesses)
-    entities, labels = soft_labels(tagger, Words([teacher.make_doc("barn owl oak")]))
+    entities, labels = soft_labels(tagger, Words([teacher.make_doc("barn door elm")]))
     assert entities.spans.tolist() == [pack(0, 2)]
     assert (labels.labels.tolist(), labels.scores) == ([0, 0, 1], pytest.approx([0.3, 0.9, 0.1]))
 

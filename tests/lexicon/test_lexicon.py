@@ -8,6 +8,7 @@ import spacy
 
 from spacy_tallor import read_seeds
 from spacy_tallor.learning.rule_learning import RuleIndex
+from spacy_tallor.learning.weak_labels import weak_labels
 from spacy_tallor.lexicon.lexicon import Lexicon
 from spacy_tallor.lexicon.name_graph import propagate
 from spacy_tallor.settings import load_settings
@@ -67,12 +68,11 @@ def test_capitals_are_expected_if_the_seeds_have_them():
 def test_without_likeness_only_spans_outside_noun_phrases_are_negatives():
     words, lexicon = build(likeness={"enabled": False})
     candidates = enumerate_spans(words.doc, 2)
-    targets, rates = weak_targets(
-        candidates, LabelledSpans.certain([candidates[4]], [1]), lexicon.doubtful, lexicon.terms
-    )
+    entities = LabelledSpans.certain([candidates[4]], [1])
+    rates = weak_labels(words, entities, lexicon.doubtful, lexicon.terms).rates(candidates)
     # "we had DRUG for ILL": each word, and then it with the next.
-    assert targets[:9].tolist() == [0, 0, 0, 0, 2, 0, 0, 0, UNKNOWN]
-    assert (rates[4], rates[8]) == (1, 0)
+    assert (rates[:9] > 0).tolist() == [True] * 8 + [False]
+    assert rates[4] == 1
 
 
 def test_labels_flow_along_chains_and_not_between_islands():
