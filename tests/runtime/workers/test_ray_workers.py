@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+from importlib.util import find_spec
 
 import numpy as np
 import psutil
@@ -14,9 +15,10 @@ from spacy_tallor.models.encoder.word_encoder import build_word_encoder
 from spacy_tallor.runtime import parsing
 from spacy_tallor.runtime.cache import Cache, clear_cache
 from spacy_tallor.runtime.encoding import CachedEncoder
-from spacy_tallor.runtime.workers import map_in_order, ray_data, use_workers
+from spacy_tallor.runtime.workers import map_in_order, ray_data, ray_session, use_workers
 
-pytest.importorskip("ray.data")
+# Not imported here, as it must find the private settings when it is.
+pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="Needs the extra `ray`.")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -47,7 +49,7 @@ def test_parse_and_vectors_equal_one_process_though_workers_are_killed(
     def prepare():
         words = parsing.parse_records(records, base, 10**6, Reporter())
         encoder = CachedEncoder(build_word_encoder(tiny_encoder, [2]), Reporter())
-        vectors = encoder.encode_words(words)
+        vectors = encoder.encode_words(words).vectors
         entries = {path.name: path.read_bytes() for path in Cache().folder.iterdir()}
         assert clear_cache().entries == 2
         return vectors, entries
@@ -100,3 +102,17 @@ def test_a_connection_is_shared_only_on_request_and_is_left_open():
     with use_workers(ray="auto"):
         assert list(map_in_order(abs, [-1])) == [1]
     assert list(map_in_order(abs, [-2])) == [2]
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "message"),
+    [
+        ("ray.__version__", "2.62.0", "start Ray yourself"),
+        ("ray._private.ray_constants.ENABLE_RAY_CLUSTER", True, "before importing it"),
+    ],
+)
+def test_a_ray_that_may_reach_outside_is_not_started(monkeypatch, setting, value, message):
+    monkeypatch.setattr("ray.init", None)
+    monkeypatch.setattr(setting, value)
+    with pytest.raises(InputError, match=message):
+        ray_session._start(1, gpu=False)
