@@ -1,8 +1,9 @@
 """Choose where the slow steps run."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
+from functools import partial
 from itertools import chain, islice
 from typing import Literal, NamedTuple, TypeVar
 
@@ -72,37 +73,19 @@ def map_in_order(
     repays (int | None): The most local processes that the work is worth starting, for "auto".
     """
     workers, on_ray, gpu = _chosen.get() or _Choice()
-    items = iter(items)
-    if not on_ray and (on_gpu() or (workers or repays) in (0, 1)):
-        yield from map(job, items)
-        return
-    opening = list(islice(items, 2))
-    items = chain(opening, items)
-    if len(opening) < (1 if on_ray else 2):
-        yield from map(job, items)
-        return
-    if workers is None:
-        packed, workers = _pack_if_worthwhile(job, repays)
+    items, packed = iter(items), None
+    if on_ray or not (on_gpu() or (workers or repays) in (0, 1)):
+        opening = list(islice(items, 2))
+        items = chain(opening, items)
+        if len(opening) >= (1 if on_ray else 2):
+            # Nobody asked for the workers of "auto", so a job that cannot travel stays.
+            with nullcontext() if workers else suppress(InputError):
+                packed = pack_job(job)
+                workers = workers or affordable_workers(len(packed), repays)
+    if packed and workers and (on_ray or workers > 1):
+        run = partial(map_on_ray, gpu=gpu) if on_ray else map_in_processes
+        with closing(run(packed, map(pack, items), workers)) as results:
+            yield from map(unpack_result, results)
     else:
-        packed = pack_job(job)
-    if on_ray:
-        results = map_on_ray(packed, map(pack, items), workers, gpu)
-    elif workers > 1:
-        results = map_in_processes(packed, map(pack, items), workers)
-    else:
-        del packed
+        del packed  # It may hold a copy of the weights.
         yield from map(job, items)
-        return
-    try:
-        yield from map(unpack_result, results)
-    finally:
-        results.close()
-
-
-def _pack_if_worthwhile(job: Callable, repays: int | None) -> tuple[bytes, int]:
-    """The job and its number of workers. Nobody asked for them, so one that cannot travel stays."""
-    try:
-        packed = pack_job(job)
-    except InputError:
-        return b"", 1
-    return packed, affordable_workers(len(packed), repays)

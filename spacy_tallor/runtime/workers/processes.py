@@ -1,7 +1,8 @@
 """Run a job in spawned processes on this machine.
 
 The standard pools share their pipes among all workers, so one that is killed in mid-message can
-block the rest for ever. Here each has a pipe of its own, whose end tells either side of a death.
+block the rest for ever. Nor do they run a dead worker's item again, or end with a killed parent.
+Here each has a pipe of its own, whose end tells either side of a death.
 """
 
 import multiprocessing
