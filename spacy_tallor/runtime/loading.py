@@ -10,14 +10,7 @@ from ..errors import InputError
 from ..pipeline.stanza.models import languages_in
 from ..pipeline.stanza.parser import StanzaParser
 from ..storage.damage import check_config, check_files, damaged, in_brief
-from ..storage.files import checksum
-from ..storage.run_folder import (
-    PIPELINE,
-    pipeline_in,
-    recover_output,
-    saved_checksums,
-    saved_config,
-)
+from ..storage.run_folder import PIPELINE, changed_files, pipeline_in, recover_output, saved_config
 
 Pipeline = str | Path | Language
 
@@ -52,9 +45,8 @@ def _explain_failure(source: str | Path, folder: Path, error: Exception) -> NoRe
     if isinstance(error, InputError):
         raise error
     check_files(folder)
-    changed = [path for path, digest in saved_checksums(folder).items() if checksum(path) != digest]
     # Users edit the config and the meta, so a change there says least.
-    for path in sorted(changed, key=lambda path: path.name in ("config.cfg", "meta.json")):
+    for path in sorted(changed_files(folder), key=lambda p: p.name in ("config.cfg", "meta.json")):
         raise damaged(path, in_brief(error)) from error
     reason = " ".join(str(error).split())
     raise InputError(f"Cannot load the pipeline of {folder / 'config.cfg'}: {reason}") from error

@@ -82,7 +82,7 @@ def is_within(path: Path, other: Path) -> bool:
 
 
 def exchange(first: Path, second: Path) -> bool:
-    """Swap two folders in one step, and say whether the system could."""
+    """Swap two folders in one step, and say whether the system could. `os` has no such call."""
     if sys.platform != "linux" or not hasattr(libc := ctypes.CDLL(None), "renameat2"):
         return False
     return not libc.renameat2(_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _RENAME_EXCHANGE)

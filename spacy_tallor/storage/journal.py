@@ -2,10 +2,9 @@
 
 import hashlib
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -22,7 +21,8 @@ class Journal:
     """Results in the order of their items, each as a length, a seal and the content.
 
     The seal is a digest of the item's key and the content, so one test rejects a result that is
-    torn, damaged or made from something else.
+    torn, damaged or made from something else. SQLite would need the seals too, and may refuse a
+    whole file whose end is lost.
     """
 
     def __init__(self, file: BinaryIO, reporter: Reporter) -> None:
@@ -46,15 +46,9 @@ class Journal:
         else:
             return
         self._file.truncate()
-        keys: deque[bytes] = deque()
-
-        def remaining() -> Iterator[Item]:
-            for item_key, item in chain([first], keyed):
-                keys.append(item_key)
-                yield item
-
-        for result in make(remaining()):
-            self._file.write(len(result).to_bytes(_LENGTH_BYTES) + _seal(keys.popleft(), result))
+        pending, keys = tee(chain([first], keyed))
+        for result, (item_key, _) in zip(make(item for _, item in pending), keys, strict=True):
+            self._file.write(len(result).to_bytes(_LENGTH_BYTES) + _seal(item_key, result))
             self._file.write(result)
             self._file.flush()
             yield result

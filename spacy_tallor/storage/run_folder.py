@@ -3,6 +3,7 @@
 A run writes a draft, moves the earlier files into the draft, and swaps the pipelines. Then
 `_settle` either completes the change or, if the swap did not happen, undoes it. So a file never
 stands beside a pipeline that it does not describe, and whoever comes after a kill can settle too.
+One rename of the whole folder would not do, as the user's own files are in it.
 """
 
 import json
@@ -54,16 +55,17 @@ def pipeline_in(folder: Path) -> Path:
     )
 
 
-def saved_checksums(pipeline: Path) -> dict[Path, str]:
-    """What each path in a pipeline held when a run wrote it."""
-    manifest = _read_json(pipeline / Path(_MANIFEST).name)
+def changed_files(pipeline: Path) -> list[Path]:
+    """The paths in a pipeline that no longer hold what a run wrote there."""
+    manifest = _read_manifest(pipeline)
     inside = (name for name in manifest if name.startswith(f"{PIPELINE}/"))
-    return {pipeline / name.removeprefix(f"{PIPELINE}/"): manifest[name] for name in inside}
+    paths = {pipeline / name.removeprefix(f"{PIPELINE}/"): manifest[name] for name in inside}
+    return [path for path, digest in paths.items() if checksum(path) != digest]
 
 
 def saved_config(pipeline: Path) -> str:
     """The text of a pipeline's config when a run wrote it, or else nothing."""
-    return _read_json(pipeline / Path(_MANIFEST).name).get(_CONFIG_TEXT, "")
+    return _read_manifest(pipeline).get(_CONFIG_TEXT, "")
 
 
 def check_output(
@@ -134,7 +136,7 @@ def _unwritable(folder: Path, error: OSError) -> InputError:
 
 def _is_ours(folder: Path, name: str) -> bool:
     path = folder / name
-    if name in _read_manifest(folder):
+    if name in _read_manifest(folder / PIPELINE):
         return True
     if name == PIPELINE:
         return any((path / component).is_dir() for component in _COMPONENTS)
@@ -144,13 +146,9 @@ def _is_ours(folder: Path, name: str) -> bool:
         return _SIGNATURES[name].search(file.read(_SIGNATURE_BYTES)) is not None
 
 
-def _read_manifest(folder: Path) -> dict[str, str]:
-    return _read_json(folder / _MANIFEST)
-
-
-def _read_json(path: Path) -> dict[str, str]:
+def _read_manifest(pipeline: Path) -> dict[str, str]:
     try:
-        return dict(json.loads(path.read_bytes()))
+        return dict(json.loads((pipeline / Path(_MANIFEST).name).read_bytes()))
     except (OSError, TypeError, ValueError):
         return {}
 
@@ -171,11 +169,10 @@ def _write_draft(draft: Path, nlp: Language, files: Writers) -> None:
 
 
 def _swap(folder: Path, names: Collection[str]) -> None:
-    draft, manifest = folder / _DRAFT, _read_manifest(folder)
-    pipeline, new = folder / PIPELINE, draft / _NEW
+    draft, pipeline = folder / _DRAFT, folder / PIPELINE
+    new, manifest = draft / _NEW, _read_manifest(pipeline)
     intact = bool(manifest) and _copy_additions(folder, manifest)
-    inside = (name for name in manifest if Path(name).parts[0] == PIPELINE)
-    intact = intact and all(checksum(folder / name) == manifest[name] for name in inside)
+    intact = intact and not pipeline.is_symlink() and not changed_files(pipeline)
     # Feedback describes no pipeline, so it stays unless it is replaced.
     outdated = {name for name in (RULES, REPORT) if _is_ours(folder, name)}
     for name in sorted({*names, *outdated}):

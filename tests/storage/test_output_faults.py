@@ -27,6 +27,7 @@ class Pipeline:
     def to_disk(self, path):
         (path / self.component).mkdir(parents=True)
         (path / self.component / "model").write_text(self.version)
+        (path / "config.cfg").touch()
 
 
 def write(folder, version, names=(RULES, REPORT), component="span_tagger"):
@@ -35,7 +36,8 @@ def write(folder, version, names=(RULES, REPORT), component="span_tagger"):
 
 
 def contents(folder):
-    paths = (p for p in folder.rglob("*") if p.is_file() and p.name != "checksums.json")
+    unread = ("checksums.json", "config.cfg")
+    paths = (p for p in folder.rglob("*") if p.is_file() and p.name not in unread)
     return {path.relative_to(folder).as_posix(): path.read_text() for path in paths}
 
 
@@ -176,6 +178,13 @@ def test_the_users_files_stay_even_inside_the_pipeline(tmp_path):
     for version in ("new", "newer"):
         assert write(tmp_path, version, component="dep_trigger_ner") == []
     assert contents(tmp_path).items() >= mine.items()
+
+
+def test_a_link_to_a_pipeline_is_kept(tmp_path):
+    write(tmp_path / "first", "old")
+    (tmp_path / "pipeline").symlink_to("first/pipeline")
+    assert write(tmp_path, "new") == [tmp_path / "pipeline.kept-1"]
+    assert contents(tmp_path / "first") == whole("old")
 
 
 def test_a_tagger_that_no_run_saved_is_kept_whole(tmp_path):
