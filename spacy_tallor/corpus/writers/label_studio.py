@@ -5,11 +5,6 @@ from typing import Any, TextIO
 
 from ..record import Mention
 from .entry import Entry, Job
-from .jsonl import write_rows
-
-
-def write_label_studio(entries: Iterable[Entry], file: TextIO, job: Job) -> None:
-    write_rows((_task(entry, job) for entry in entries), file)
 
 
 def join_tasks(lines: Iterable[str], file: TextIO) -> None:
@@ -19,7 +14,7 @@ def join_tasks(lines: Iterable[str], file: TextIO) -> None:
     file.write("\n]\n")
 
 
-def _task(entry: Entry, job: Job) -> dict[str, Any]:
+def label_studio_task(entry: Entry, job: Job) -> dict[str, Any]:
     task: dict[str, Any] = {"data": {"text": entry.record.text, **entry.fields()}}
     if entry.record.mentions is not None:
         regions = [_region(entry, m, i) for i, m in enumerate(job.without_empty(entry))]

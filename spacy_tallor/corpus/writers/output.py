@@ -22,18 +22,18 @@ from ..readers.formats import SUFFIXES, suffix_of
 from .conll import write_conll
 from .docbin import join_docbins, render_docbin
 from .entry import Entry, Job
-from .jsonl import write_jsonl
-from .label_studio import join_tasks, write_label_studio
-from .prodigy import write_prodigy
-from .table import join_table, write_cells
+from .jsonl import write_rows
+from .label_studio import join_tasks, label_studio_task
+from .prodigy import prodigy_task
+from .table import join_table, table_row
 
-_TEXT_WRITERS: dict[str, Callable[[Iterable[Entry], TextIO, Job], None]] = {
-    "jsonl": write_jsonl,
-    "conll": write_conll,
-    "csv": write_cells,
-    "tsv": write_cells,
-    "prodigy": write_prodigy,
-    "label-studio": write_label_studio,
+# The formats whose parts hold a line of JSON for each entry.
+_ROW_MAKERS: dict[str, Callable[[Entry, Job], dict[str, Any]]] = {
+    "jsonl": lambda entry, _: entry.to_row(),
+    "csv": table_row,
+    "tsv": table_row,
+    "prodigy": prodigy_task,
+    "label-studio": label_studio_task,
 }
 # The formats that are more than their parts' lines, one after another.
 _JOINERS: dict[str, Callable[[Iterable[str], TextIO], None]] = {
@@ -43,7 +43,7 @@ _JOINERS: dict[str, Callable[[Iterable[str], TextIO], None]] = {
 }
 # A field may hold half an emoji, which this spells as JSON does.
 _ENCODING = ("utf-8", "backslashreplace")
-_FORMATS = ("docbin", *_TEXT_WRITERS)
+_FORMATS = ("docbin", "conll", *_ROW_MAKERS)
 _BY_SUFFIX = {suffix: name for suffix, name in SUFFIXES.items() if name in _FORMATS}
 _NEVER_WRITTEN = {".ann", ".conllu", ".ods", ".parquet", ".pubtator", ".xls", ".xlsx", ".xml"}
 
@@ -73,7 +73,11 @@ def render_part(entries: Sequence[Entry], nlp: Language, to: str) -> bytes:
     if to == "docbin":
         content = render_docbin(entries, job)
     else:
-        _TEXT_WRITERS[to](entries, text := StringIO(), job)
+        text = StringIO()
+        if to == "conll":
+            write_conll(entries, text, job)
+        else:
+            write_rows((_ROW_MAKERS[to](entry, job) for entry in entries), text)
         content = text.getvalue().encode(*_ENCODING)
     return srsly.msgpack_dumps([len(entries), dict(job.losses), content])
 

@@ -1,21 +1,15 @@
 """Tasks for Prodigy, with the spans already marked."""
 
-from collections.abc import Iterable
-from typing import Any, TextIO
+from typing import Any
 
 from .entry import Entry, Job
-from .jsonl import write_rows
 from .tokens import cut_tokens
 
 # An earlier answer would pass for a review of these spans, and an earlier hash would hide them.
 _EARLIER_REVIEW = {"answer", "_task_hash", "_timestamp", "_annotator_id", "_session_id"}
 
 
-def write_prodigy(entries: Iterable[Entry], file: TextIO, job: Job) -> None:
-    write_rows((_task(entry, job) for entry in entries), file)
-
-
-def _task(entry: Entry, job: Job) -> dict[str, Any]:
+def prodigy_task(entry: Entry, job: Job) -> dict[str, Any]:
     text, mentions = entry.record.text, job.without_empty(entry)
     offsets = list(cut_tokens(entry.record.tokenize(job.nlp), mentions))
     firsts = {start: i for i, (start, _) in enumerate(offsets)}

@@ -17,18 +17,10 @@ _COLUMNS = ("text", "entities", "spans")
 _CHARACTERS_IN_EXCEL_CELL = 32_767
 
 
-def write_cells(entries: Iterable[Entry], file: TextIO, job: Job) -> None:
-    """Write each row as a line of JSON, for `join_table`."""
-    for row in map(_row, entries):
-        file.write(json.dumps(row) + "\n")
-        if max(map(len, row.values())) > _CHARACTERS_IN_EXCEL_CELL:
-            job.losses["rows have a cell that is too long for Excel, which would cut it."] += 1
-
-
 def join_table(lines: Iterable[str], file: TextIO, separator: str = ",") -> None:
     columns = dict.fromkeys(_COLUMNS)
     # Any record may add a column, so the rows wait on disk until the header is known.
-    with TemporaryFile("w+", encoding="ascii") as waiting:
+    with TemporaryFile("w+", encoding="utf-8") as waiting:
         for line in lines:
             columns.update(dict.fromkeys(json.loads(line)))
             waiting.write(line)
@@ -50,12 +42,16 @@ def without_summary(record: Record) -> Record:
     return replace(record, fields={k: v for k, v in record.fields.items() if k != "entities"})
 
 
-def _row(entry: Entry) -> dict[str, str]:
+def table_row(entry: Entry, job: Job) -> dict[str, str]:
+    """The cells by name, which go to `join_table` as a line of JSON."""
     text, mentions = entry.record.text, entry.record.mentions or ()
     spans = None if entry.record.mentions is None else list(map(entry.span, mentions))
     ours = (text, summarize(text, mentions), spans)
     values = dict(zip(_COLUMNS, ours, strict=True)) | entry.fields(_COLUMNS)
-    return {name: _cell(value) for name, value in values.items()}
+    row = {name: _cell(value) for name, value in values.items()}
+    if max(map(len, row.values())) > _CHARACTERS_IN_EXCEL_CELL:
+        job.losses["rows have a cell that is too long for Excel, which would cut it."] += 1
+    return row
 
 
 def _cell(value: Any) -> str:
