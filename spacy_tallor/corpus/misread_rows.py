@@ -1,4 +1,7 @@
-"""Find rows that are well-formed CSV, but that a missing or a stray quote has split wrongly."""
+"""Find rows that are well-formed CSV, but that a missing or a stray quote has split wrongly.
+
+No parser objects to these, however strict, so only the words around a mark can show them.
+"""
 
 import re
 from collections import Counter

@@ -16,11 +16,8 @@ from ..errors import InputError
 class DataFrame(Protocol):
     """What is used of a pandas DataFrame."""
 
-    @property
-    def columns(self) -> Any: ...
-
-    @property
-    def index(self) -> Any: ...
+    columns: Any
+    index: Any
 
     def itertuples(self, index: bool, name: None) -> Any: ...
 
@@ -29,11 +26,8 @@ class DataFrame(Protocol):
 class Series(Protocol):
     """What is used of a pandas Series."""
 
-    @property
-    def name(self) -> Any: ...
-
-    @property
-    def index(self) -> Any: ...
+    name: Any
+    index: Any
 
     def items(self) -> Any: ...
 
@@ -72,3 +66,11 @@ def frame_rows(frame: DataFrame) -> Iterator[dict[str, Any]]:
         raise InputError("Two columns of the DataFrame have the same name. Rename one.")
     for cells in frame.itertuples(index=False, name=None):
         yield dict(zip(names, map(plain, cells), strict=True))
+
+
+def column_rows(table: Mapping[Any, Any]) -> list[dict[str, Any]]:
+    """The rows of columns by name, as `DataFrame.to_dict` gives them."""
+    columns = [[*c.values()] if isinstance(c, Mapping) else [*c] for c in table.values()]
+    if len(set(map(len, columns))) > 1:
+        raise InputError(f"The columns {list(table)[:20]} differ in length. Pass a list of rows.")
+    return [plain(dict(zip(table, row, strict=True))) for row in zip(*columns, strict=True)]

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from ...errors import InputError, located
 from ..notes import Notes
-from ..python_values import DataFrame, frame_rows, is_missing, plain
+from ..python_values import DataFrame, column_rows, frame_rows, is_missing, plain
 from ..record import Record, as_records
 from .json.records import WORD_KEYS, to_record
 
@@ -55,14 +55,9 @@ def _from_mapping(mapping: dict[Any, Any]) -> Iterable[Any]:
     if isinstance(text, str):
         return [mapping]
     if text is not None or (mapping and all(map(_is_column, mapping.values()))):
-        columns = [
-            [*column.values()] if isinstance(column, Mapping) else [*column]
-            for column in mapping.values()
-            if isinstance(column, Mapping) or _is_column(column)
-        ]
-        if len(columns) < len(mapping) or len(set(map(len, columns))) > 1:
-            raise InputError("The mapping's columns differ in length. Pass a list of its texts.")
-        rows = [plain(dict(zip(mapping, row, strict=True))) for row in zip(*columns, strict=True)]
+        if not all(isinstance(one, Mapping) or _is_column(one) for one in mapping.values()):
+            raise InputError("Only some of the mapping's values are columns. Pass a list of texts.")
+        rows = column_rows(mapping)
         return _with_text(lambda: iter(rows))
     if _are_words(mapping.values()) and not _are_words(mapping):
         raise InputError(

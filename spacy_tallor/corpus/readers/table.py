@@ -120,6 +120,7 @@ def _is_filled(line: Line) -> bool:
 
 
 def _find_header(lines: Sequence[Line], text_column: str) -> _Header:
+    # Not `csv.Sniffer`: it fails on a title or a single column, and takes apostrophes for quotes.
     opening = list(filter(_is_filled, lines)) or list(lines[:1])
     readings = [_Header(line, mark, _split(line, mark)) for line in opening for mark in _SEPARATORS]
     if fitting := [one for one in readings if text_column.lower() in _lower(one.cells)]:

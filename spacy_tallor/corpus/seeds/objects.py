@@ -9,7 +9,7 @@ from spacy.glossary import GLOSSARY
 from ...errors import InputError, located
 from ...progress import Reporter
 from ...rules import Rule
-from ..python_values import DataFrame, Series, frame_rows, is_missing, plain
+from ..python_values import DataFrame, Series, column_rows, frame_rows, is_missing, plain
 from ..term_files import LABEL_HEADERS, TERM_HEADERS, Row, column_names
 from .json import is_mapping, row_rules
 from .table import has_label_over_each_column, header_columns, repeating_column
@@ -68,13 +68,8 @@ def _parse(line: str) -> Rule:
 def _from_mapping(mapping: dict[Any, Any]) -> Iterator[Rule]:
     """One seed, the columns of a table of them, or labels and terms."""
     if "label" in mapping and ("condition" in mapping or header_columns([*map(str, mapping)])):
-        if not all(map(_is_many, mapping.values())):
-            return _from_items([mapping])
-        columns = [[*c.values()] if isinstance(c, Mapping) else [*c] for c in mapping.values()]
-        if len(set(map(len, columns))) > 1:
-            raise InputError(f"The columns {list(mapping)} differ in length.")
-        rows = zip(*columns, strict=True)
-        return _from_items(dict(zip(mapping, row, strict=True)) for row in rows)
+        are_columns = all(map(_is_many, mapping.values()))
+        return _from_items(column_rows(mapping) if are_columns else [mapping])
     return _from_entries(list(mapping.items()))
 
 
