@@ -47,12 +47,20 @@ class Gap(Enum):
     BLANK = " "
 
 
+def plain(text: str) -> str:
+    """Text as a Shape sees it: in one Unicode form, and with the signs of a keyboard."""
+    if text.isascii() and " " not in text:
+        return text
+    return " ".join(make_key(word, cased=True) for word in text.split())
+
+
 def parse_shape(shape: str) -> list[Piece]:
-    pieces, spaced = [], False
+    pieces: list[Piece] = []
+    spaced = False
     for text, literal in _lexemes(shape):
         if text.isspace():
             spaced = True
-        elif text := make_key(text, cased=True):
+        elif text := plain(text):
             pieces.append(Piece(text, literal, spaced and bool(pieces)))
             spaced = False
     if not pieces:

@@ -104,7 +104,8 @@ def _shape_patterns(shape: str) -> list[Pattern] | None:
     regexes = [piece_regex(piece, _CLASSES) for piece in pieces]
     patterns = []
     for cuts in product(*([True] if gap == Gap.BLANK else [False, True] for gap in joints)):
-        pattern, regex = [], regexes[0]
+        pattern: Pattern = []
+        regex = regexes[0]
         for gap, cut, following in zip(joints, cuts, regexes[1:], strict=True):
             if cut:
                 glued = {"SPACY": False} if gap == Gap.NONE else {}

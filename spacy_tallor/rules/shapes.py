@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from ..text.words import make_key
 from .conditions import SHAPE, Predicate
 from .matching.form_index import fits
-from .notation import NUMBER, Piece, write_shape
+from .notation import NUMBER, Piece, plain, write_shape
 
 _Term = tuple[Piece, ...]
 
@@ -19,6 +19,8 @@ _BARE_NUMBER = re.compile(r"[-+(]*\d[\d., ]*\)?\.?")
 _FIELD = 3
 # Letters that vary say less than letters that agree, so they need more examples.
 _LEAST_ALIKE, _LEAST_VARIED = 2, 3
+# In a long list some terms are alike by chance, so a Shape must take this share of it.
+_LEAST_SHARE = 0.02
 _MAX_PIECES = 24
 
 
@@ -41,8 +43,10 @@ def shared_shapes(terms: Iterable[str], rivals: Collection[str] = ()) -> list[Pr
         *([term] for term in amounts if mostly),
         *filter(_is_code, _varied(parsed)),
     ]
-    numbered = [rival for rival in rivals if any(map(str.isdigit, rival))]
-    return [s for s in _shapes(groups) if not any(fits(s, rival) for rival in numbered)]
+    shapes = _shapes(group for group in groups if len(group) >= _LEAST_SHARE * len(terms))
+    # One search clears most Shapes of a long list of rivals.
+    lines = "\n".join(map(plain, rivals if shapes else ())).encode()
+    return [s for s in shapes if not (s.regex.search(lines) and any(fits(s, r) for r in rivals))]
 
 
 def possible_shapes(terms: Iterable[str]) -> list[Predicate]:
@@ -54,12 +58,11 @@ def possible_shapes(terms: Iterable[str]) -> list[Predicate]:
 def _parse(terms: Iterable[str]) -> list[_Term]:
     """Those that have a number and more. A number is a Piece that is not literal."""
     parsed = []
-    for term in terms:
+    for term in map(plain, terms):
         if any(map(str.isdigit, term)):
-            plain = " ".join(make_key(word, cased=True) for word in term.split())
-            found = _PIECE.findall(plain)
+            found = _PIECE.findall(term)
             pieces = tuple(Piece(n or text, not n, bool(gap)) for gap, n, text in found)
-            bare = _BARE_NUMBER.fullmatch(plain) and plain.count(".") < 2
+            bare = _BARE_NUMBER.fullmatch(term) and term.count(".") < 2
             if not bare and len(pieces) <= _MAX_PIECES and _numbers(pieces):
                 parsed.append(pieces)
     return parsed

@@ -113,7 +113,7 @@ def test_only_a_complete_output_replaces_the_old_one(run, tmp_path, monkeypatch)
     assert files() == before
     run(once, seeds={"X": ["fox"]}, output=tmp_path)
     assert spacy.load(tmp_path / "pipeline").get_pipe("span_tagger").labels == ("X",)
-    ours = {"pipeline", "report.html", "rules.jsonl"}
+    ours = {"pipeline", "report.html", "rules.jsonl", "rules_only.jsonl"}
     assert {path.name for path in tmp_path.iterdir()} == ours | {"notes.txt"}
 
 

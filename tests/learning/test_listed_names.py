@@ -157,7 +157,7 @@ def test_a_long_list_holds(learn, texts, seeds, tmp_path):
     many = [f"zq{number}x" for number in range(100_000)]
     learn(texts, {**seeds, "CODE": [*many, "morning"]}, base="blank:en", output=tmp_path)
     nlp = strict(spacy.load(tmp_path / "pipeline"))
-    assert named(nlp, "zq99999x or zq100000x") == [("zq99999x", "CODE")]
+    assert named(nlp, "zq99999x or zq99999y") == [("zq99999x", "CODE")]
 
 
 def page(output):

@@ -175,6 +175,7 @@ def test_a_labeler_with_forms_is_saved_and_pickled(tmp_path):
         (["1997", "1998", "2.5", "-4", "20 000", "3,000"], []),
         (["BRCA2", "RAD51", "TP53", "Xbox 360", "Nokia 3310", "Boeing 747", "oak", "ivy"], []),
         (["5 mg", "5 MG"], []),
+        (["Apollo 11", "Apollo 13", *("a" * n for n in range(1, 200))], []),
     ],
 )
 def test_terms_give_a_shape_only_on_strong_evidence(terms, shapes):

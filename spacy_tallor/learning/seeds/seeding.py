@@ -156,7 +156,8 @@ def _induce(
     given: Sequence[Rule], derived: Sequence[Rule], rejected: Sequence[Rule], index: RuleIndex
 ) -> list[Rule]:
     """The Shapes of the typed terms, but for those on which the user has already decided."""
-    terms, typed = defaultdict(list), defaultdict(list)
+    terms: dict[str, list[str]] = defaultdict(list)
+    typed: dict[str, list[str]] = defaultdict(list)
     for rule in (*given, *derived):
         terms[rule.label] += (term.value for term in terms_of(rule.condition))
     for rule in (rule for rule in given if not rule.iteration):

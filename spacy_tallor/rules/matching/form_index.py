@@ -11,8 +11,9 @@ from spacy.matcher import Matcher
 from spacy.vocab import Vocab
 
 from ...text.spans import pack
-from ...text.words import Ints, Words, make_key
+from ...text.words import Ints, Words
 from ..conditions import SHAPE, TOKEN_PATTERN, Predicate
+from ..notation import plain
 
 # The parts of a longer match are not searched, since `.*` has so many.
 _MAX_WORDS_WITH_PARTS = 16
@@ -78,8 +79,7 @@ class FormIndex:
         for number, form in enumerate(self._forms):
             if form.kind != TOKEN_PATTERN and len(words):
                 if form.kind not in texts:
-                    plain = form.kind == SHAPE
-                    spelled = [t if t.isascii() or not plain else _plain(t) for t in words.text]
+                    spelled = list(map(plain, words.text)) if form.kind == SHAPE else words.text
                     texts[form.kind] = _Text(words, spelled)
                 hits += ((*span, number) for span in texts[form.kind].search(form.regex))
         starts, ends, numbers = np.array(hits, dtype=np.int64).reshape(-1, 3).T
@@ -108,9 +108,4 @@ class FormIndex:
 
 def fits(form: Predicate, text: str) -> bool:
     """Whether a whole text meets a Shape or a Regex."""
-    plain = " ".join(map(_plain, text.split())) if form.kind == SHAPE else text
-    return form.regex.fullmatch(plain.encode()) is not None
-
-
-def _plain(word: str) -> str:
-    return make_key(word, cased=True)
+    return form.regex.fullmatch((plain(text) if form.kind == SHAPE else text).encode()) is not None
