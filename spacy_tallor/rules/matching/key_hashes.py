@@ -2,6 +2,10 @@
 
 `hash(a + b) == hash(a) * factor(b) + hash(b)` in 64 bits, so phrases grow by array arithmetic and
 no string is built. Like spaCy, the matcher takes equal hashes for equal strings.
+
+No library does this job. spaCy's PhraseMatcher needs a term cut as the text is, and reads one
+attribute. An automaton over characters reads one spelling of the text, while here each word may
+match by its text or by its lemma, in any mix.
 """
 
 import os
