@@ -9,19 +9,20 @@ import typer
 from .ablations import ADDITIONS, PAPER_ROWS, measure_additions, measure_encoders, measure_paper
 from .accuracy import measure_accuracy, plot_curves
 from .baseline import measure_baseline
-from .corpora import find_corpora
+from .corpora import TUNED, WIDER, find_corpora
 from .distilling import measure_distilling
 from .few_labels import NER, SHARES, VARIANTS, measure_shares, measure_variants
 from .review import measure_review
 from .robustness import measure_robustness
 from .runs import Bench
 from .scale import measure_scale
+from .scorer.studies import fit_scorers, measure_lexicons
 from .speed import measure_speed, measure_training_speed
 
 Study = StrEnum(
     "Study",
-    "accuracy robustness additions encoders paper baseline speed plot labels unlabelled variants "
-    "review training distill scale",
+    "fit lexicon accuracy robustness additions encoders paper baseline speed plot labels "
+    "unlabelled variants review training distill scale",
 )
 FEW_LABELS = (Study.labels, Study.unlabelled, Study.variants, Study.training)
 USUAL_CORPORA = {
@@ -46,6 +47,12 @@ def main(
     for study in studies or Study:
         if study == Study.plot:
             plot_curves(Path("docs/f1_by_iteration.svg"))
+            continue
+        if study == Study.fit:
+            fit_scorers(list(corpora.values()))
+            continue
+        if study == Study.lexicon:
+            measure_lexicons({name: corpora[name] for name in corpus or (*TUNED, *WIDER)})
             continue
         usual = USUAL_CORPORA.get(study, ["bc5cdr"])
         if study == Study.speed:

@@ -56,7 +56,8 @@ class Bench:
         unlabelled = [replace(record, mentions=None) for record in texts or self.train]
         seeds = seeds or self.corpus.seeds()
         dev = self.gold if curve else None
-        options |= {"base": self.base, "config": list(config), "dev": dev}
+        unseen = {"likeness": {"scorer": str(self.corpus.scorer)}}
+        options |= {"base": self.base, "config": [unseen, *config], "dev": dev}
         result = bootstrap(unlabelled, seeds, **options)
         predicted = self.predict(result.nlp)
         return Run(result, predicted, self.score(predicted))

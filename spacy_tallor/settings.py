@@ -44,8 +44,7 @@ class EncoderSettings(_Section):
 class ProbeSettings(_Section):
     name: str
     template: str
-    weight: Share
-    proper_weight: Share
+    enabled: bool
 
     @field_validator("template")
     @classmethod
@@ -57,12 +56,9 @@ class ProbeSettings(_Section):
 
 class LikenessSettings(_Section):
     enabled: bool
-    neighbours: PositiveInt
+    scorer: str
     threshold: float
     doubt: Share
-    capitals: bool
-    graph: bool
-    habits: bool
 
 
 class PhraseSettings(_Section):

@@ -28,12 +28,12 @@ from ..rules import Rule, write_rules
 from ..runtime.loading import choose_base
 from ..runtime.parsing import parse_records
 from ..settings import Config, load_settings
-from ..storage.run_folder import FEEDBACK, REPORT, RULES, check_output, save
+from ..storage.run_folder import FEEDBACK, REPORT, RULES, RULES_ONLY, check_output, save
 from ..text.tokenizer import with_name_tokenizer
 from ..training.gold import label_names, prepare
-from ..training.new_pipeline import Component, check_triggers, new_pipeline
+from ..training.new_pipeline import Component, check_triggers, new_pipeline, widen_to_seeds
 from .inputs import data_paths, pipeline_folder
-from .rules_pipeline import RULES_ONLY, rules_pipeline
+from .rules_pipeline import rules_pipeline
 
 FeedbackSource = str | PathLike[str] | Feedback
 
@@ -111,9 +111,7 @@ def bootstrap(
     examples = [] if labelled is None else read_labelled(labelled, reporter=reporter)
     held_out = None if dev is None else read_labelled(dev, reporter=reporter)
     if folder:
-        inputs = data_paths(texts, seeds, labelled, dev, pipeline_folder(base))
-        check_output(folder, inputs=inputs)
-        check_output(folder, [RULES_ONLY], inputs)
+        check_output(folder, inputs=data_paths(texts, seeds, labelled, dev, pipeline_folder(base)))
     decisions = _gather_feedback(feedback, folder, reporter)
     taught = label_names(examples)
     typed = listed_terms([*rules, *(rule for rule, _ in decisions)])
@@ -128,6 +126,7 @@ def bootstrap(
     seeding = sow(told, derived, index, taught, parser, reporter, shapes=settings.rules.shapes)
     corpora = [words, gold.words] if gold else [words]
     settings = check_triggers(settings, component, corpora, reporter)
+    settings = widen_to_seeds(settings, seeding.mentions())
     with fork_randomness():
         nlp, tagger = new_pipeline(parser, names, component, settings, labelled=bool(gold))
         tagger.listing = seeding.listing_for_tagger(reporter)

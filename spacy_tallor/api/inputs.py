@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.util import get_package_path, is_package
 
 from ..corpus.readers.brat import brat_pair
-from ..storage.run_folder import FEEDBACK, PIPELINE, REPORT, RULES, pipeline_in
+from ..storage.run_folder import DESCRIPTIONS, FEEDBACK, PIPELINE, pipeline_in
 
 
 def data_paths(*sources: object) -> list[Path]:
@@ -33,5 +33,5 @@ def pipeline_paths(pipeline: str | Path | Language | None) -> list[Path]:
     if (folder := pipeline_folder(pipeline)) is None:
         return []
     real = folder.resolve()
-    beside = (RULES, REPORT, FEEDBACK) if real.name == PIPELINE else ()
+    beside = (*DESCRIPTIONS, FEEDBACK) if real.name == PIPELINE else ()
     return [folder, *map(real.with_name, beside)]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import spacy
 from spacy.language import Language
 
 from ..corpus import read_seeds
@@ -14,11 +13,8 @@ from ..pipeline.rule_labeler import RuleLabeler
 from ..rules import Rule
 from ..runtime.loading import load_pipeline
 from ..storage.files import is_within
-from ..storage.run_folder import PIPELINE, pipeline_in
-from ..text.tokenizer import tokenizer_config
-
-# Beside `pipeline`, which may not hold the names that were found in the user's text.
-RULES_ONLY = "rules_only.jsonl"
+from ..storage.run_folder import PIPELINE, RULES_ONLY, pipeline_in
+from ..training.new_pipeline import blank_like
 
 _NAME = "tallor_rules"
 
@@ -26,14 +22,7 @@ _NAME = "tallor_rules"
 def rules_pipeline(source: Language, rules: Sequence[Rule]) -> Language:
     """A blank pipeline with the tokenizer of `source`, and a `rule_labeler` for its tagger."""
     tagger = next(pipe for _, pipe in source.components if isinstance(pipe, EntityTagger))
-    description = f"Tags {', '.join(tagger.labels)} by rules. Made by spacy_tallor."
-    nlp = spacy.blank(
-        str(source.lang),
-        config={"nlp": {"tokenizer": tokenizer_config(source)}},
-        meta={"name": _NAME, "description": description},
-    )
-    if hasattr(source.tokenizer, "to_bytes") and hasattr(nlp.tokenizer, "from_bytes"):
-        nlp.tokenizer.from_bytes(source.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
+    nlp = blank_like(source, tagger.labels, _NAME)
     width = tagger.model.attrs.get("max_width")
     labeler = nlp.add_pipe("rule_labeler", config={"max_width": width} if width else {})
     assert isinstance(labeler, RuleLabeler)

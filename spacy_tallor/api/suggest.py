@@ -11,14 +11,13 @@ from spacy.language import Language
 from ..corpus import Corpus, Seeds, read_corpus, read_seeds
 from ..corpus.formulas import escape_formula
 from ..errors import InputError
+from ..learning.judging import judge_corpus
 from ..learning.questions import group_by_name, usual_spelling
 from ..learning.rule_learning import RuleIndex
 from ..learning.seeds.seeding import listed_terms, settle_case, sow
-from ..lexicon.lexicon import Lexicon
 from ..lexicon.term_space import TermSpace
-from ..models.encoder.word_encoder import build_word_encoder
 from ..progress import Reporter
-from ..runtime.encoding import CachedEncoder, load_probe
+from ..runtime.encoding import Encoders
 from ..runtime.loading import choose_base
 from ..runtime.parsing import parse_records
 from ..settings import Config, load_settings
@@ -77,19 +76,15 @@ def suggest(
     words = parse_records(records, parser, settings.loop.max_words, reporter)
     index = RuleIndex(words, sorted({rule.label for rule in rules}), settings.tagger.max_width)
     seeding = sow(settle_case(rules, [], words, parser), [], index, set(), parser, reporter)
-    probe = load_probe(settings, reporter)
-    model = build_word_encoder(**settings.encoder.model_dump(), int8=settings.tagger.int8)
-    encoder = CachedEncoder(model, reporter)
+    lexicon = judge_corpus(seeding, Encoders(settings, reporter), settings)
     matches = index.vote(seeding.given)
-    vectors = encoder.encode_words(words).vectors
-    lexicon = Lexicon(words, vectors, matches, len(index.labels), probe, settings)
     judged = lexicon.judged[matches.labels_of(lexicon.judged.spans) < 0]
     names, found = _names(words, judged), []
     for label, name in enumerate(index.labels):
         for rule in (rule for rule in rules if rule.label == name):
             found.append(_describe(words, name, str(rule.term), index.match([rule.condition])[0]))
         groups = [rows for rows in names if judged.labels[rows[0]] == label]
-        for spans in _choose(judged, groups, count, lexicon.space):
+        for spans in _choose(judged, groups, count, lexicon.profile.space):
             found.append(_describe(words, name, usual_spelling(words, spans), spans))
     if output is not None:
         _write(Path(output), found)

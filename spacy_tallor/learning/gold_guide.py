@@ -4,6 +4,7 @@ It reads both encoders, and what the whole corpus says of each word. None of tha
 new text is tagged, so the tagger that is shipped learns it from the guide's labels.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..pipeline.entity_tagger import SETTINGS
 from ..settings import Settings
 from ..text.brackets import close_brackets
 from ..text.consistency import harmonize
-from ..text.spans import LabelledSpans, covered, pack
+from ..text.spans import LabelledSpans, covered, singles
 from ..text.vectors import EncodedWords, Table, project, sample_rows
 from ..text.words import Floats, Ints, Mask
 from ..training.labels import Labels
@@ -53,12 +54,12 @@ class GoldGuide:
         self,
         gold: Labels,
         words: EncodedWords,
-        second_views: tuple[Table, Table],
+        second_views: Sequence[Table],
         space: TermSpace,
         n_labels: int,
         settings: Settings,
     ) -> None:
-        """second_views (tuple): The lexicon's vectors of the gold's words, and of the corpus's."""
+        """second_views (Sequence): The lexicon's vectors of the gold, and of the corpus."""
         self.gold, self._words, self._n_labels = gold, words, n_labels
         counts = np.bincount(gold.entities.labels, minlength=n_labels)
         balance = settings.labelled.balance
@@ -92,12 +93,12 @@ class GoldGuide:
 
 
 def _with_features(
-    taught: EncodedWords, corpus: EncodedWords, second_views: tuple[Table, Table], space: TermSpace
+    taught: EncodedWords, corpus: EncodedWords, second_views: Sequence[Table], space: TermSpace
 ) -> list[EncodedWords]:
     numbers: dict[str, int] = {}
     types = np.array([numbers.setdefault(key, len(numbers)) for key in corpus.lower])
     rows = np.arange(len(corpus))
-    by_type = averaging(pack(rows, rows + 1), types, len(corpus))
+    by_type = averaging(singles(rows), types, len(corpus))
     sampled = sample_rows(len(rows))
     own = corpus.vectors
     tables = [by_type @ project(own, own[sampled], _WHITENING, _DIMENSIONS)]

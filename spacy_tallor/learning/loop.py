@@ -8,6 +8,8 @@ import torch
 
 from ..corpus.metrics import agreement
 from ..lexicon.lexicon import Lexicon
+from ..lexicon.phrases import Phrases
+from ..lexicon.seed_mentions import SeedMentions
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
 from ..rules import Rule
@@ -88,6 +90,12 @@ class Loop:
         total = sum(part.sum(axis=0, dtype=np.float32) for part in parts)
         self._selection_center = total / len(selection_vectors)
         fit_inputs(tagger, self.words)
+        self._phrases = None
+        # The scorer finds whole names itself.
+        if settings.phrases.enabled and not settings.likeness.enabled:
+            seeds = SeedMentions(words, seeding.mentions(), len(tagger.labels))
+            terms, space = lexicon.profile.terms, lexicon.profile.space
+            self._phrases = Phrases(terms, space, seeds, np.full(len(words), -1))
 
     def start(self) -> State:
         seeds = self._seeding.rules
@@ -138,7 +146,8 @@ class Loop:
         return rng
 
     def _apply(self, rules: list[Rule]) -> LabelledSpans:
-        widened = self._listed.allow(self._lexicon.widen(self._index.vote(rules)))
+        matches = self._index.vote(rules)
+        widened = self._listed.allow(self._phrases.widen(matches) if self._phrases else matches)
         return self._listed.hold(widened.union().longest_first())
 
     def _select(self, state: State, rng: np.random.Generator) -> LabelledSpans:
@@ -166,12 +175,12 @@ class Loop:
             entities = self._apply(self._seeding.given).union(entities).longest_first()
         doubtful = doubtful & ~covered(self._listed.barred.spans, len(self.words))
         entities = self._listed.hold(self._spread(entities))
-        return weak_labels(self.words, entities, doubtful, lexicon.terms)
+        return weak_labels(self.words, entities, doubtful, lexicon)
 
     def _spread(self, entities: LabelledSpans) -> LabelledSpans:
         if not self._settings.tagger.abbreviations:
             return entities
-        return self._lexicon.abbreviations.spread(entities, len(self.words))
+        return self._lexicon.profile.abbreviations.spread(entities, len(self.words))
 
     def _train(self, labels: Labels, rng: np.random.Generator, *, fresh: bool) -> None:
         settings = self._settings

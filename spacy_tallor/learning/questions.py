@@ -40,7 +40,7 @@ def choose_questions(
         return []
     # One weekday's answer tells for the others, so their stakes fall once it has been asked.
     stakes = np.array([stake for stake, _, _ in open_ones])
-    vectors = lexicon.space.describe_each([item.spans for _, item, _ in open_ones])
+    vectors = lexicon.profile.space.describe_each([item.spans for _, item, _ in open_ones])
     questions = []
     for _ in range(min(len(open_ones), _MAX_QUESTIONS)):
         best = int(stakes.argmax())
@@ -76,7 +76,7 @@ def _about_rules(
     learned: Sequence[Item], seeding: Seeding, lexicon: Lexicon
 ) -> Iterator[tuple[float, Item, bool]]:
     names = lexicon.names
-    for item in (item for item in learned if item.rule.is_compound):
+    for item in (item for item in learned if not item.rule.term):
         label = seeding.index.labels.index(item.rule.label)
         disputed = np.count_nonzero(names.labels_of(item.spans) != label)
         yield _RULE_DOUBT * disputed, item, True

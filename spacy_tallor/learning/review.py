@@ -43,7 +43,7 @@ def gather_findings(run: Run, seeding: Seeding, feedback: Feedback) -> Findings:
 def _overruled(seeds: list[Item], run: Run, labels: Sequence[str]) -> dict[str, str]:
     """By its id, a warning for each seed that the model has mostly learned as another label."""
     guesses, warnings = run.guesses, {}
-    of_word = np.full(len(run.lexicon.terms.words), -1)
+    of_word = np.full(len(run.lexicon.profile.words), -1)
     of_word[members(guesses.spans)] = guesses.labels.repeat(widths(guesses.spans))
     for seed in (seed for seed in seeds if len(seed.spans)):
         learned = Counter(of_word[unpack(seed.spans)[1] - 1].tolist())

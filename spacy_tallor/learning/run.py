@@ -5,16 +5,16 @@ from importlib.metadata import version
 
 from ..corpus.metrics import Scores
 from ..lexicon.lexicon import Lexicon
-from ..models.encoder.word_encoder import build_word_encoder
 from ..pipeline.entity_tagger import EntityTagger
 from ..progress import Reporter
 from ..runtime.cache import digest
-from ..runtime.encoding import CachedEncoder, load_probe
+from ..runtime.encoding import Encoders
 from ..settings import Settings
 from ..text.spans import LabelledSpans
 from ..training.gold import Gold
 from .checkpoint import Checkpoint
 from .gold_guide import GoldGuide
+from .judging import judge_corpus
 from .loop import Loop, State
 from .monitor import Monitor
 from .seeds.seeding import Seeding
@@ -73,33 +73,25 @@ def _set_up(
     settings: Settings,
     reporter: Reporter,
 ) -> tuple[Loop, Lexicon, Checkpoint]:
-    def other_encoder(layers: list[int]) -> CachedEncoder:
-        model = build_word_encoder(settings.encoder.name, layers, int8=settings.tagger.int8)
-        return CachedEncoder(model, reporter)
-
-    encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
-    probe = load_probe(settings, reporter)
-    # With labelled sentences the tagger has an encoder of its own, and the lexicon keeps its own.
-    second = other_encoder(settings.encoder.layers) if gold else encoder
-    words, guide = encoder.encode_words(seeding.index.words), None
-    vectors = compared = (second.encode_words(words) if gold else words).vectors
-    if settings.selection.enabled and settings.selection.layers:
-        compared = other_encoder(settings.selection.layers).encode_words(words).vectors
-    matches = seeding.index.vote(seeding.anchors)
-    lexicon = Lexicon(
-        words, vectors, matches, len(tagger.labels), probe, settings, seeding.answers()
-    )
-    del probe
-    text = [words.text, words.lemma, words.pos, words.head, words.sentence, words.spaced]
+    plain, guide, encoders = seeding.index.words, None, Encoders(settings, reporter)
+    own = settings.labelled_encoder if gold else settings.encoder
+    encoder = encoders.adopt(own, tagger.model.get_ref("tok2vec"))
+    lexicon = judge_corpus(seeding, encoders, settings)
+    words = compared = encoders.encode(plain, own)
+    if settings.selection.enabled:
+        layers = settings.selection.layers or settings.encoder.layers
+        compared = encoders.encode(plain, settings.encoder.model_copy(update={"layers": layers}))
+    text: list = [lexicon.judged.spans, lexicon.judged.scores]
+    text += [words.text, words.lemma, words.pos, words.head, words.sentence, words.spaced]
     if gold:
         reporter.info(f"Learning from {len(gold.entities):,} labelled entities.")
-        views = second.encode_words(gold.words).vectors, vectors
+        views = [encoders.encode(w, settings.encoder).vectors for w in (gold.words, plain)]
         taught = gold.encoded(encoder)
-        guide = GoldGuide(taught, words, views, lexicon.space, len(tagger.labels), settings)
+        guide = GoldGuide(taught, words, views, lexicon.profile.space, len(tagger.labels), settings)
         text += [gold.words.text, gold.words.head, gold.unknown, *vars(gold.entities).values()]
     rules = [[rule.to_row() for rule in part] for part in (seeding.rules, seeding.rejected)]
     given = rules, tagger.name, settings.model_dump(), version("spacy_tallor")
     key = digest(encoder.fingerprint, *text, *given)
     checkpoint = Checkpoint(key, tagger, with_encoder=settings.fine_tuning.when == "each")
-    loop = Loop(tagger, words, seeding, lexicon, guide, compared, settings, reporter)
+    loop = Loop(tagger, words, seeding, lexicon, guide, compared.vectors, settings, reporter)
     return loop, lexicon, checkpoint

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..lexicon.terms import Terms
+from ..lexicon.lexicon import Lexicon
 from ..text.spans import LabelledSpans, count_in, covered
 from ..text.vectors import EncodedWords
 from ..text.words import Ints, Mask
@@ -14,7 +14,7 @@ _PLAIN_RATE = 0.04
 
 
 def weak_labels(
-    words: EncodedWords, entities: LabelledSpans, doubtful: Mask, terms: Terms
+    words: EncodedWords, entities: LabelledSpans, doubtful: Mask, lexicon: Lexicon
 ) -> Labels:
     """Spans outside noun phrases are negatives, and so are those that overlap an entity.
 
@@ -23,7 +23,9 @@ def weak_labels(
 
     def sampler(spans: Ints) -> np.ndarray:
         overlaps = count_in(spans, covered(entities.spans, len(words))) > 0
-        nominal = terms.id_of(spans) >= 0
+        nominal = (lexicon.profile.terms.id_of(spans) >= 0) | (
+            lexicon.guesses.labels_of(spans) >= 0
+        )
         unknown = nominal & ~overlaps & (count_in(spans, doubtful) > 0)
         cases = [unknown, (entities.labels_of(spans) >= 0) | nominal, overlaps]
         return np.select(cases, [0, 1, _OVERLAP_RATE], _PLAIN_RATE)

@@ -11,7 +11,7 @@ from ..text.vectors import blocks
 from ..text.words import Floats, Ints
 
 # A margin times this is the log odds that a term is a name.
-_ODDS = 8
+_ODDS = 6
 _VARIANCE = 6
 # How far a name's other labels lie behind its own.
 _RUNNER_UP = 0.3
@@ -30,12 +30,13 @@ class Answer(NamedTuple):
 
 
 def correct(
-    judged: LabelledSpans, names: Ints, vectors: Floats, answers: Sequence[Answer], n_labels: int
+    judged: LabelledSpans, names: Ints, vectors: Floats, answers: Sequence[Answer]
 ) -> LabelledSpans:
     """Add to the margins a Gaussian process that is fitted to the answers, for each label.
 
     names (Ints): The row of `vectors` for each judged span.
     """
+    n_labels = max(judged.labels.max(), *(answer.label for answer in answers)) + 1
     others = judged.labels[:, None] != np.arange(n_labels)
     margins = judged.scores[:, None] - _RUNNER_UP * others
     for label in range(n_labels):

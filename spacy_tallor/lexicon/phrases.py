@@ -4,16 +4,14 @@ import numpy as np
 
 from ..text.spans import LabelledSpans, pack, unpack
 from ..text.vectors import unit
-from ..text.words import Floats, Ints, Mask
-from .capitals import Capitals
-from .likeness import Likeness, SeedTerms
+from ..text.words import Floats, Ints
+from .seed_mentions import SeedMentions
 from .term_space import TermSpace
 from .terms import Terms
 
 _LEFT, _RIGHT = 0, 1
 # For each side. A word on the right is a new head, and more often makes another kind of thing.
 _PRIOR = (-0.9, -2.4)
-_PROPER_PRIOR = (-2, 0)
 
 
 class Phrases:
@@ -24,23 +22,14 @@ class Phrases:
     """
 
     def __init__(
-        self,
-        terms: Terms,
-        space: TermSpace,
-        seeds: SeedTerms,
-        likeness: Likeness,
-        capitals: Capitals,
-        proper: Mask,
+        self, terms: Terms, space: TermSpace, seeds: SeedMentions, word_labels: Ints
     ) -> None:
-        self._terms, self._space, self._capitals, self._proper = terms, space, capitals, proper
-        centres = seeds.weights.T @ space.context
+        """word_labels (Ints): The label that each word is like, or -1."""
+        self._terms, self._space, self._word_labels = terms, space, word_labels
+        centres = seeds.mean(unit(seeds.roles["inside"] @ space.words))
         self._likeness = space.context @ centres.T / np.maximum((centres**2).sum(axis=1), 1e-9)
-        named = likeness.margins[terms.of_word] > 0
-        self._word_labels = np.where(named, likeness.labels[terms.of_word], -1)
         self._glue = np.append(terms.glue, False)
-        self._is_name = np.isin(terms.words.pos, ["propn"])
         self._is_designator = np.array([len(t) <= 2 and not t.islower() for t in terms.words.text])
-        self._possessive = np.append(np.isin(terms.words.lower, ["'s"]), False)
         self._completeness = [
             (terms.total(side) + 0.5) / (terms.counts + 1) for side in terms.phrase_edges
         ]
@@ -85,10 +74,9 @@ class Phrases:
     ) -> Floats:
         part, whole = self._terms.id_of(spans), self._terms.id_of(wider)
         vectors = self._space.words
-        same = self._word_labels[added] == labels
-        other = (self._word_labels[added] >= 0) & ~same
+        rival = (self._word_labels[added] >= 0) & (self._word_labels[added] != labels)
         cosines = (unit(vectors[edge]) * unit(vectors[added])).sum(axis=1)
-        evidence = (
+        return (
             _PRIOR[side]
             + 0.5 * np.minimum(np.log(self._terms.counts[whole]), 2)  # Popularity
             + 2 * cosines  # Concordance
@@ -96,8 +84,5 @@ class Phrases:
             + 4 * (self._likeness[whole, labels] - self._likeness[part, labels])
             # Prefixes, as in "beta-carotene", and designators, as in "vitamin C".
             + 3 * (added != beside if side == _LEFT else self._is_designator[added])
+            - 2 * rival
         )
-        as_common = evidence - 2 * other
-        as_proper = evidence + _PROPER_PRIOR[side] + 3 * same + (2 + side) * self._is_name[added]
-        may_join = self._capitals.marked[added] & ~self._possessive[beside]
-        return np.where(self._proper[labels], np.where(may_join, as_proper, -1), as_common)

@@ -1,6 +1,7 @@
 """Vectors in which terms of one kind lie close together."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -15,6 +16,8 @@ _CONTEXT_WHITENING = 0.1
 _PROBE_WHITENING = 0.2
 _NEIGHBOUR_WEIGHT = 0.7
 _PROBE_SHARE = 0.7
+_NEIGHBOURS = 25
+_SMOOTHED_PROBE_SHARE = 0.25
 # Comparing with the commonest words alone keeps the time linear in the vocabulary.
 _MAX_REFERENCES = 20_000
 # In a tiny corpus, a full count of neighbours would be most of the words.
@@ -24,15 +27,13 @@ _ROWS_PER_NEIGHBOUR = 20
 class TermSpace:
     """Two views of a term: its mean vector over all mentions, and the probe's answer for it.
 
-    heads (Ints): The terms that are judged by themselves: single words, and the seeds.
+    heads (Ints): The terms of one word, from the commonest down.
     words (Floats): A short vector for each word in its context.
     context (Floats): The first view of every term, of length 1.
     """
 
-    def __init__(
-        self, terms: Terms, vectors: Table, heads: Ints, probed: np.ndarray | None
-    ) -> None:
-        self.heads = heads
+    def __init__(self, terms: Terms, vectors: Table, probed: np.ndarray | None) -> None:
+        self.heads = heads = np.array(list(terms.vocabulary))
         by_term = averaging(terms.spans, terms.ids, len(vectors))
         by_head = by_term[heads].tocsc()
         means = np.zeros((len(heads), vectors[:0].shape[1]), dtype=np.float32)
@@ -66,15 +67,13 @@ class TermSpace:
         owners = np.repeat(np.arange(len(groups)), [len(spans) for spans in groups])
         return self.describe(np.concatenate(groups), owners)
 
-    def judge(self, probe_weight: float, neighbours: int) -> Floats:
-        """Join both views of the heads, each head averaged with its nearest ones."""
-        views, weights = [self.context[self.heads]], [1.0]
-        if self.probed is not None:
-            views.append(self.probed)
-            weights = [1 - probe_weight, probe_weight]
-        nearest = find_nearest(np.hstack(views), neighbours)
-        smoothed = [unit(smooth(view, nearest, _NEIGHBOUR_WEIGHT)) for view in views]
-        return np.hstack([v * weight**0.5 for v, weight in zip(smoothed, weights, strict=True)])
+    @cached_property
+    def smoothed(self) -> Floats:
+        """Both views of the heads, each head averaged with its nearest ones, of length 1."""
+        views = [self.context[self.heads], *([] if self.probed is None else [self.probed])]
+        nearest = find_nearest(np.hstack(views), _NEIGHBOURS)
+        shares = zip(views, (1 - _SMOOTHED_PROBE_SHARE, _SMOOTHED_PROBE_SHARE), strict=False)
+        return unit(np.hstack([unit(smooth(view, nearest)) * s**0.5 for view, s in shares]))
 
 
 def find_nearest(vectors: Floats, count: int) -> Ints:
@@ -86,6 +85,6 @@ def find_nearest(vectors: Floats, count: int) -> Ints:
     return torch.cat(found).numpy()
 
 
-def smooth(vectors: Floats, nearest: Ints, weight: float) -> Floats:
+def smooth(vectors: Floats, nearest: Ints) -> Floats:
     around = sum(vectors[column] for column in nearest.T) / nearest.shape[1]
-    return (1 - weight) * vectors + weight * around
+    return (1 - _NEIGHBOUR_WEIGHT) * vectors + _NEIGHBOUR_WEIGHT * around

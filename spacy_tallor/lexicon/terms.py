@@ -6,7 +6,18 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..text.spans import covered, enumerate_spans, locate, members, pack, pairs, unpack, widths
+from ..errors import InputError
+from ..text.spans import (
+    covered,
+    enumerate_spans,
+    locate,
+    members,
+    number_distinct,
+    pairs,
+    singles,
+    unpack,
+    widths,
+)
 from ..text.words import Floats, Ints, Mask, Words
 
 _MAX_WIDTH = 6
@@ -22,22 +33,19 @@ class Terms:
     spans (Ints): The sorted mentions of all the terms.
     ids (Ints): The term of each mention.
     counts (Ints): The number of mentions of each term.
-    examples (Ints): The first mention of each term.
     content (Mask): The nouns, names and adjectives.
     glue (Mask): The signs that join two content words, such as a hyphen.
     nominal (Mask): The words in noun phrases.
     """
 
-    def __init__(self, words: Words, extra: Ints) -> None:
-        """extra (Ints): Spans that are to be mentions whatever their words, such as the seeds'."""
+    def __init__(self, words: Words) -> None:
         self.words = words
         self.content, self.glue = _content_words(words), _glue(words)
-        self.spans = np.union1d(self._runs(), extra)
-        numbers: dict[tuple[str, ...], int] = {}
-        keys = (tuple(words.singular[start:end]) for start, end in pairs(self.spans))
-        self.ids = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
-        _, firsts, self.counts = np.unique(self.ids, return_index=True, return_counts=True)
-        self.examples = self.spans[firsts]
+        self.spans = self._runs()
+        if not len(self.spans):
+            raise InputError("The unlabelled text has no noun or name to learn from. Give more.")
+        self.ids = number_distinct(tuple(words.singular[a:b]) for a, b in pairs(self.spans))
+        self.counts = np.bincount(self.ids)
         self.nominal = covered(self.spans, len(words))
 
     def __len__(self) -> int:
@@ -49,8 +57,7 @@ class Terms:
 
     @cached_property
     def of_word(self) -> Ints:
-        rows = np.arange(len(self.words))
-        return self.id_of(pack(rows, rows + 1))
+        return self.id_of(singles(np.arange(len(self.words))))
 
     @cached_property
     def vocabulary(self) -> dict[int, str]:
@@ -69,22 +76,14 @@ class Terms:
         inside = np.append(self.content | self.glue, False)
         return ~inside[starts - 1], ~inside[ends]
 
-    def spell(self, term: int) -> str:
-        [(start, end)] = pairs(self.examples[[term]])
-        return self.words.spell(self.words.text, start, end)
-
     def total(self, values: Mask | Floats) -> np.ndarray:
         """Sum a value of each mention for each term."""
         return np.bincount(self.ids, values, len(self))
 
-    def tag_rate(self, *tags: str) -> np.ndarray:
-        """The share of each term's mentions whose last word has one of some POS tags."""
-        tagged = np.isin(self.words.pos, tags)
-        return self.total(tagged[unpack(self.spans)[1] - 1]) / self.counts
-
-    @property
+    @cached_property
     def noun_rate(self) -> np.ndarray:
-        return self.tag_rate(*_NOUNS)
+        """The share of each term's mentions whose last word is a noun."""
+        return self.total(np.isin(self.words.pos, _NOUNS)[unpack(self.spans)[1] - 1]) / self.counts
 
     def _runs(self) -> Ints:
         words = self.words

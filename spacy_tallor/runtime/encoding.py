@@ -17,14 +17,11 @@ from ..models.encoder.word_encoder import (
     hf_objects,
 )
 from ..progress import Reporter
-from ..settings import MASK_SLOT, TERM_SLOT, Settings
+from ..settings import MASK_SLOT, TERM_SLOT, EncoderSettings, Settings
 from ..text.vectors import EncodedWords, Table
 from ..text.words import Words
 from .cache import Cache, digest
 from .workers import map_in_order, workers_use_gpu
-
-# Maps a vocabulary, and then some further spellings, to one vector for each.
-Probe = Callable[[list[str], list[str]], np.ndarray]
 
 _TOP_LAYER = 999
 _BATCHES_TO_REPAY_WORKER = 20
@@ -105,11 +102,30 @@ def _encode_in_half_precision(encoder: Encoder, batch: PieceBatch) -> np.ndarray
     return encode_batch(encoder, batch).astype(np.float16, copy=False)
 
 
-def load_probe(settings: Settings, reporter: Reporter) -> Probe | None:
-    """Only the vocabulary's answers are cached, so that editing a seed does not outdate them."""
-    if not (settings.likeness.enabled and settings.probe.weight):
-        return None
-    encoder = CachedEncoder(build_word_encoder(settings.probe.name, [_TOP_LAYER]), reporter)
-    ask = partial(encoder.probe_terms, template=settings.probe.template)
-    ask([], store=False)  # Fails now, and not after the encoding, if the model has no mask.
-    return lambda vocabulary, others: np.vstack([ask(vocabulary), ask(others, store=False)])
+class Encoders:
+    """Loads each encoder of a run when it is needed, and encodes no words with it twice."""
+
+    def __init__(self, settings: Settings, reporter: Reporter) -> None:
+        self._settings, self._reporter = settings, reporter
+        self._loaded: dict[str, CachedEncoder] = {}
+        self._encoded: dict[tuple[str, Words], EncodedWords] = {}
+
+    def adopt(self, chosen: EncoderSettings, encoder: Encoder) -> CachedEncoder:
+        """Use one that is loaded already, such as the tagger's."""
+        return self._loaded.setdefault(str(chosen), CachedEncoder(encoder, self._reporter))
+
+    def encode(self, words: Words, chosen: EncoderSettings) -> EncodedWords:
+        if (key := (str(chosen), words)) not in self._encoded:
+            model = build_word_encoder(chosen.name, chosen.layers, int8=self._settings.tagger.int8)
+            encoder = self._loaded.get(str(chosen)) or CachedEncoder(model, self._reporter)
+            self._encoded[key] = encoder.encode_words(words)
+        return self._encoded[key]
+
+    def probe(self) -> Callable[[list[str]], np.ndarray] | None:
+        probe = self._settings.probe
+        if not (self._settings.likeness.enabled and probe.enabled):
+            return None
+        encoder = CachedEncoder(build_word_encoder(probe.name, [_TOP_LAYER]), self._reporter)
+        ask = partial(encoder.probe_terms, template=probe.template)
+        ask([], store=False)  # Fails now, and not after the encoding, if the model has no mask.
+        return ask

@@ -85,8 +85,11 @@ def _blank(lang: str) -> Language:
     try:
         return spacy.blank(lang)
     except ImportError as error:
-        reason = f"Use a code such as en or de. ({str(error).splitlines()[0]})"
-        raise InputError(f"spaCy cannot load the language {lang!r}. {reason}") from None
+        remedy = "Use a code such as en or de."
+        if lang in ("ja", "ko"):
+            remedy = f"In a clone of spacy_tallor, install its tokenizer: pip install '.[{lang}]'"
+        reason = str(error).splitlines()[0]
+        raise InputError(f"spaCy cannot load the language {lang!r}. {remedy} ({reason})") from None
 
 
 def entity_pipes(base: Language) -> list[str]:

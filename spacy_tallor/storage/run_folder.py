@@ -23,14 +23,18 @@ from .files import check_writable, checksum, exchange, flush, is_within, locked
 
 PIPELINE = "pipeline"
 RULES = "rules.jsonl"
+# Beside `pipeline`, which may not hold the names that were found in the user's text.
+RULES_ONLY = "rules_only.jsonl"
 REPORT = "report.html"
 FEEDBACK = "feedback.tsv"
+# The files that describe a pipeline, and go when it does.
+DESCRIPTIONS = (RULES, RULES_ONLY, REPORT)
 
 Writers = Mapping[str, Callable[[Path], object]]
 
 _COMPONENTS = ("span_tagger", "dep_trigger_ner")
 _SIGNATURES = {
-    RULES: re.compile(rb'\A\s*\{"id": "\w+", "label": .*"condition": '),
+    **dict.fromkeys((RULES, RULES_ONLY), re.compile(rb'\A\s*\{"id": "\w+", "label": .*"condi')),
     REPORT: re.compile(rb'<meta name="generator" content="spacy_tallor">'),
     FEEDBACK: re.compile(rb"\A(\xef\xbb\xbf)?# spacy_tallor feedback"),
 }
@@ -79,7 +83,7 @@ def check_output(
         check_writable(folder)
         recover_output(folder)
         for source in inputs:
-            if any(is_within(source, folder / name) for name in (PIPELINE, RULES, REPORT, *names)):
+            if any(is_within(source, folder / name) for name in (PIPELINE, *DESCRIPTIONS, *names)):
                 raise InputError(
                     f"{source} is an input, and writing to {folder} would replace it. Copy it "
                     "elsewhere, or choose another output."
@@ -174,7 +178,7 @@ def _swap(folder: Path, names: Collection[str]) -> None:
     intact = bool(manifest) and _copy_additions(folder, manifest)
     intact = intact and not pipeline.is_symlink() and not changed_files(pipeline)
     # Feedback describes no pipeline, so it stays unless it is replaced.
-    outdated = {name for name in (RULES, REPORT) if _is_ours(folder, name)}
+    outdated = {name for name in DESCRIPTIONS if _is_ours(folder, name)}
     for name in sorted({*names, *outdated}):
         if os.path.lexists(path := folder / name):
             spare = checksum(path) in (manifest.get(name), checksum(new / name))

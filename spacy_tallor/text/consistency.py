@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .spans import LabelledSpans, pairs
+from .spans import LabelledSpans, number_distinct, pairs
 from .words import Words
 
 
@@ -24,11 +24,9 @@ def harmonize(
     spans, positions = np.unique(guesses.spans, return_inverse=True)
     own = np.zeros((len(spans), guesses.labels.max() + 1))
     own[positions, guesses.labels] = guesses.scores
-    numbers: dict[tuple, int] = {}
     lower, doc_of = words.lower, words.doc.item
-    keys = [(across_docs or doc_of(a), *lower[a:b]) for a, b in pairs(spans)]
-    names = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-    sums = np.zeros((len(numbers), own.shape[1]))
+    names = number_distinct((across_docs or doc_of(a), *lower[a:b]) for a, b in pairs(spans))
+    sums = np.zeros((names.max() + 1, own.shape[1]))
     np.add.at(sums, names, own)
     shared = (sums / np.bincount(names)[:, None])[names]
     own_total, shared_total = (part.sum(axis=1, keepdims=True) for part in (own, shared))

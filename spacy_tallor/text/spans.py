@@ -4,7 +4,7 @@ A span's code packs its start and end rows into one integer, so that sorted code
 reading order and set operations are NumPy's.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +21,17 @@ def pack(starts: ArrayLike, ends: ArrayLike) -> Ints:
 
 def unpack(spans: Ints) -> tuple[Ints, Ints]:
     return spans >> _END_BITS, spans & ((1 << _END_BITS) - 1)
+
+
+def singles(rows: Ints) -> Ints:
+    """The span of each of some words alone."""
+    return pack(rows, rows + 1)
+
+
+def number_distinct(keys: Iterable[Hashable]) -> Ints:
+    """A number for each key, which equal keys share, counted in the order that they come."""
+    numbers: dict[Hashable, int] = {}
+    return np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.int64)
 
 
 def pairs(spans: Ints) -> list[tuple[int, int]]:

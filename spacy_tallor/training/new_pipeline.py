@@ -14,11 +14,14 @@ from ..pipeline.entity_tagger import SETTINGS, EntityTagger
 from ..pipeline.span_tagger import SpanTagger
 from ..progress import Reporter
 from ..settings import DistillSettings, Settings
+from ..text.spans import LabelledSpans, widths
 from ..text.tokenizer import tokenizer_config
 from ..text.words import Words
 from .fine_tuning import HEAD_PACE
 
 Component = Literal["span_tagger", "dep_trigger_ner"]
+
+_MOST_WORDS = 24
 
 
 def new_pipeline(
@@ -30,7 +33,7 @@ def new_pipeline(
     labelled: bool,
 ) -> tuple[Language, EntityTagger]:
     """labelled (bool): Whether there are labelled sentences, for which another encoder is best."""
-    nlp = _blank_like(base, labels)
+    nlp = blank_like(base, labels)
     config = _configure(component, settings)
     config["model"]["tok2vec"] = {
         "@architectures": "spacy_tallor.WordEncoder.v1",
@@ -52,7 +55,7 @@ def new_student(
     source: Language, teacher: EntityTagger, settings: DistillSettings
 ) -> tuple[Language, SpanTagger]:
     """A pipeline with the teacher's tokenizer, word pieces, labels, listing and settings."""
-    nlp, encoder = _blank_like(source, teacher.labels), teacher.model.get_ref("tok2vec")
+    nlp, encoder = blank_like(source, teacher.labels), teacher.model.get_ref("tok2vec")
     embed = {"name": encoder.attrs["settings"]().name, "width": settings.width}
     model = {
         "head": "convolution",
@@ -66,6 +69,15 @@ def new_student(
     _initialize(student, nlp, teacher.labels)
     student.listing = teacher.listing
     return nlp, student
+
+
+def widen_to_seeds(settings: Settings, seeds: LabelledSpans) -> Settings:
+    """Let `span_tagger` find names that are half as long again as the longest seed."""
+    wanted = min(widths(seeds.spans).max(initial=0) * 3 // 2, _MOST_WORDS)
+    if not settings.likeness.enabled or wanted <= settings.tagger.max_width:
+        return settings
+    tagger = settings.tagger.model_copy(update={"max_width": int(wanted)})
+    return settings.model_copy(update={"tagger": tagger})
 
 
 def check_triggers(
@@ -84,9 +96,9 @@ def check_triggers(
     )
 
 
-def _blank_like(base: Language, labels: Sequence[str]) -> Language:
+def blank_like(base: Language, labels: Sequence[str], name: str = "tallor") -> Language:
     tokenizer = tokenizer_config(base)
-    meta = {"name": "tallor", "description": f"Tags {', '.join(labels)}. Made by spacy_tallor."}
+    meta = {"name": name, "description": f"Tags {', '.join(labels)}. Made by spacy_tallor."}
     nlp = spacy.blank(str(base.lang), config={"nlp": {"tokenizer": tokenizer}}, meta=meta)
     ours, theirs = (getattr(each.tokenizer, "base", each.tokenizer) for each in (nlp, base))
     if type(ours) is not type(theirs):

@@ -29,7 +29,7 @@ def doubt_seeds(
     warnings = {seed.rule.id: ABSENT for seed in seeds if not len(seed.spans)}
     present = [seed for seed in seeds if len(seed.spans) and seed.rule.id in judged]
     if present:
-        vectors = lexicon.space.describe_each([seed.spans for seed in present])
+        vectors = lexicon.profile.space.describe_each([seed.spans for seed in present])
         names, labels = np.unique([seed.rule.label for seed in present], return_inverse=True)
         sums = np.eye(len(names))[labels].T @ vectors
         own = (vectors * unit(sums[labels] - vectors)).sum(axis=1)

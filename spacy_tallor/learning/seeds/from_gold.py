@@ -10,7 +10,7 @@ from ...text.spans import pairs
 from ...training.gold import Gold
 from ..rule_learning import RuleIndex
 
-# More would add little to the lexicon, and each must be probed.
+# More would add little to the lexicon.
 _MAX_SEEDS = 40
 
 

@@ -20,6 +20,7 @@ from ...rules.proposal import RULE_KINDS, possible_kinds
 from ...rules.requirements import check_annotations
 from ...rules.shapes import shared_shapes
 from ...runtime.loading import entity_pipes
+from ...text.spans import LabelledSpans
 from ...text.words import Words
 from ..rule_learning import RuleIndex
 from .checks import check_conflicts, check_occurrence
@@ -68,6 +69,11 @@ class Seeding:
     @cached_property
     def listed(self) -> ListedMentions:
         return self.listing.find(self.index.words, self.index.labels, lemmas=True)
+
+    def mentions(self) -> LabelledSpans:
+        """Where the anchors and the accepted terms stand."""
+        terms = [rule for rule in self.given if terms_of(rule.condition) and not rule.iteration]
+        return self.index.vote(list(dict.fromkeys([*self.anchors, *terms])))
 
     def answers(self) -> list[Answer]:
         """The terms that were accepted or rejected, apart from the anchors."""
