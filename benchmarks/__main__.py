@@ -28,6 +28,7 @@ FEW_LABELS = (Study.labels, Study.unlabelled, Study.variants, Study.training)
 USUAL_CORPORA = {
     **{study: ["bc5cdr", "conll2003"] for study in FEW_LABELS},
     **{study: ["bc5cdr", "conll2003", "food"] for study in (Study.review, Study.speed)},
+    Study.robustness: list(WIDER),
     Study.training: ["bc5cdr"],
     Study.distill: ["conll2003", "germeval"],
     Study.scale: ["chemdner-abstracts"],

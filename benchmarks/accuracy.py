@@ -5,11 +5,17 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from spacy_tallor.corpus.metrics import score_records
+import numpy as np
 
-from .runs import Bench, print_row
+from spacy_tallor.corpus.metrics import score_records
+from spacy_tallor.text.spans import pack
+from spacy_tallor.text.words import Words
+
+from .runs import Bench, Run, print_row
 
 CURVES = Path("metrics/curves")
+
+_SCORE_EDGES = (0.45, 0.55, 0.65, 0.75, 0.85, 1)
 
 
 def measure_accuracy(name: str, bench: Bench, repeats: int) -> None:
@@ -23,6 +29,9 @@ def measure_accuracy(name: str, bench: Bench, repeats: int) -> None:
         mean(max(run.curve) for run in runs),
     )
     first = runs[0]
+    rules_only = bench.score(bench.tag(first.result.rules_pipeline()))
+    print_row("Rules-only pipeline", rules_only, "Within reach", 100 * _reach(bench, first))
+    _print_calibration(bench, first)
     learned = [rule for rule in first.result.rules if rule.iteration]
     compound = [rule for rule in learned if rule.is_compound]
     print_row("Rules of the first run", "Count", "P", "R", "F1")
@@ -35,6 +44,29 @@ def measure_accuracy(name: str, bench: Bench, repeats: int) -> None:
         print(f"{kind}, {strings.total()}: {commonest}")
     CURVES.mkdir(parents=True, exist_ok=True)
     (CURVES / f"{name}.json").write_text(json.dumps(first.curve))
+
+
+def _reach(bench: Bench, run: Run) -> float:
+    """The share of gold that is among the tagger's candidates."""
+    [(_, tagger)] = run.result.nlp.pipeline
+    words = Words(record.tokenize(run.result.nlp) for record in bench.gold)
+    spans = [
+        pack(*words.rows(number, span))
+        for number, (record, doc) in enumerate(zip(bench.gold, words.docs, strict=True))
+        for start, end, _ in set(record.mentions)
+        if (span := doc.char_span(start, end))
+    ]
+    return np.isin(spans, tagger.candidates(words)).sum() / run.counts.gold
+
+
+def _print_calibration(bench: Bench, run: Run) -> None:
+    """Listed names score 1, since the user has vouched for them, and have the last bin."""
+    pairs = zip(run.predicted, bench.gold, strict=True)
+    rows = [(score, m in record.mentions) for found, record in pairs for m, score in found.items()]
+    scores, right = np.array(rows).T
+    bins = np.digitize(scores, _SCORE_EDGES)
+    cells = (f"{right[bins == i].sum():.0f}/{(bins == i).sum()}" for i in range(bins.max() + 1))
+    print_row(f"Right by score, cut at {_SCORE_EDGES}", *cells)
 
 
 def plot_curves(path: Path) -> None:

@@ -1,6 +1,6 @@
 """Bootstrap on the text of train, and score the tagger and the rules on another split."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,9 +11,11 @@ from spacy_tallor.corpus import Mention, Record
 from spacy_tallor.corpus.metrics import Counts, score_mentions
 from spacy_tallor.corpus.record import mentions_of
 from spacy_tallor.learning.monitor import Monitor
+from spacy_tallor.learning.seeds.seeding import listed_terms
 from spacy_tallor.runtime.chunk_tagger import annotate
 from spacy_tallor.runtime.loading import choose_base
 from spacy_tallor.runtime.parsing import parse_corpus
+from spacy_tallor.text.tokenizer import with_name_tokenizer
 
 from .corpora import Corpus
 
@@ -21,7 +23,7 @@ from .corpora import Corpus
 @dataclass(frozen=True)
 class Run:
     result: Bootstrapped
-    predicted: list[tuple[Mention, ...]]
+    predicted: list[dict[Mention, float]]
     counts: Counts
 
     @property
@@ -35,7 +37,9 @@ class Bench:
 
     def __init__(self, corpus: Corpus, split: str, *, all_labels: bool = False) -> None:
         self.corpus = corpus
-        self.base = choose_base(None, corpus.lang)
+        self.base = with_name_tokenizer(
+            choose_base(None, corpus.lang), listed_terms(corpus.seeds())
+        )
         self.train = corpus.read("train", all_labels)
         self.gold = corpus.read(split, all_labels)
 
@@ -62,7 +66,7 @@ class Bench:
         predicted = self.predict(result.nlp)
         return Run(result, predicted, self.score(predicted))
 
-    def predict(self, nlp: spacy.Language) -> list[tuple[Mention, ...]]:
+    def predict(self, nlp: spacy.Language) -> list[dict[Mention, float]]:
         """What `tag` gives, from cached vectors."""
         [(_, tagger)] = nlp.pipeline
         return Monitor(self.gold, nlp, tagger, Reporter()).predict()
@@ -71,7 +75,7 @@ class Bench:
         """As a user's pipeline does."""
         return [mentions_of(doc.ents) for doc in annotate(nlp, self.gold)]
 
-    def score(self, predicted: Sequence[tuple[Mention, ...]]) -> Counts:
+    def score(self, predicted: Sequence[Collection[Mention]]) -> Counts:
         return score_mentions(zip(predicted, (r.mentions for r in self.gold), strict=True)).total
 
     def score_rules(self, rules: Sequence[Rule]) -> Counts:

@@ -122,6 +122,7 @@ class TaggerSettings(Schedule):
     head: Literal["projection", "recurrent"]
     width: PositiveInt
     max_width: PositiveInt
+    threshold: Share
     abbreviations: bool
     int8: bool
     restart: bool

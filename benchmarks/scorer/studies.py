@@ -38,7 +38,7 @@ def measure_lexicons(corpora: dict[str, Corpus]) -> None:
         annotated = Annotated(corpus)
         scores, reach = _score_dev(annotated)
         results.append(scores.total.f1)
-        print_row(name, scores.total, f"{reach:.0%} among the scored")
+        print_row(name, scores.total, f"{reach:.0%} of gold fits the tokens")
         print("  ", ", ".join(f"{label} {100 * c.f1:.0f}" for label, c in scores.by_label.items()))
         for kind, strings in scores.errors.items():
             commonest = "; ".join(f"{text} {count}" for text, count in strings.most_common(6))

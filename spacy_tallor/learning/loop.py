@@ -26,7 +26,7 @@ from .gold_guide import GoldGuide
 from .rule_learning import learn_rules
 from .seeds.seeding import Seeding
 from .selection import select
-from .weak_labels import weak_labels
+from .weak_labels import weak_chances, weak_labels
 
 # A corpus has a label amply if it has this many times the gold's entities.
 _AMPLE = 2
@@ -169,13 +169,16 @@ class Loop:
     def _weak_labels(self, trusted: LabelledSpans) -> Labels:
         lexicon = self._lexicon
         entities = trusted.union(self._listed.allow(lexicon.names)).longest_first()
-        doubtful = lexicon.doubtful
+        doubtful, given = lexicon.doubtful, self._apply(self._seeding.given)
         if self._guide:
             entities, doubtful = self._guide.revise(self._spread(entities))
-            entities = self._apply(self._seeding.given).union(entities).longest_first()
+        chances = np.ones(len(entities), np.float32)
+        if self._settings.likeness.enabled and not self._guide:
+            chances = weak_chances(entities.spans, lexicon, self._settings.likeness.threshold)
+        given = LabelledSpans.certain(given.spans, given.labels)
+        entities = given.union(replace(entities, scores=chances)).longest_first()
         doubtful = doubtful & ~covered(self._listed.barred.spans, len(self.words))
-        entities = self._listed.hold(self._spread(entities))
-        return weak_labels(self.words, entities, doubtful, lexicon)
+        return weak_labels(self.words, self._listed.hold(self._spread(entities)), doubtful, lexicon)
 
     def _spread(self, entities: LabelledSpans) -> LabelledSpans:
         if not self._settings.tagger.abbreviations:

@@ -26,14 +26,15 @@ class Monitor:
         self._encoder = CachedEncoder(tagger.model.get_ref("tok2vec"), reporter)
         self._words = self._encoder.encode_words(words)
 
-    def predict(self, *, tuned: bool = False) -> list[tuple[Mention, ...]]:
-        """The mentions that the tagger finds in each gold text."""
+    def predict(self, *, tuned: bool = False) -> list[dict[Mention, float]]:
+        """The mentions that the tagger finds in each gold text, with their scores."""
         tagger, words = self._tagger, self._words
         if tuned:
             words = self._encoder.encode_words(words, store=False)
         found = tagger.find(words)
-        parts = by_doc(words, found)
-        return [mentions_of(to_spans(words, found[part], tagger.labels)) for part in parts]
+        mentions = mentions_of(to_spans(words, found, tagger.labels))
+        scored = list(zip(mentions, found.scores.tolist(), strict=True))
+        return [dict(scored[part]) for part in by_doc(words, found)]
 
     def score(self, *, tuned: bool) -> Scores:
         return score_records(self._gold, self.predict(tuned=tuned))

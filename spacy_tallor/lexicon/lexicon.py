@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..settings import LikenessSettings
-from ..text.consistency import harmonize
 from ..text.spans import LabelledSpans, covered, number_distinct, pairs
 from ..text.words import Floats, Mask
 from .corrections import Answer, correct
@@ -13,12 +14,13 @@ from .features.likeness import likeness
 from .features.noun_phrases import judge_noun_phrases
 from .features.prior import Prior
 from .features.surface import mark_spans, surface
+from .neighbours import consult_neighbours
 from .profile import Profile
 from .scorer import Scorer
 from .seed_mentions import SeedMentions
 
 # The say that noun phrases have on a label whose seeds are all common nouns.
-_SECOND_OPINION = 0.5
+_SECOND_OPINION = 0.6
 # With fewer in the corpus, small letters say nothing.
 _LEAST_CAPITALS = 0.05
 
@@ -61,7 +63,7 @@ def score_spans(
     words, nouns = profile.words, judge_noun_phrases(profile, seeds)
     features = [*gather_features(profile, seeds, nouns), prior.features(seeds, profile.sample)]
     guesses = scorer(words, features, profile.cues | prior.named_cues(), seeds.n_labels)
-    guesses = harmonize(words, guesses, across_docs=True)
+    guesses = consult_neighbours(profile, seeds, guesses)
     shares = _SECOND_OPINION * _common_nouns(profile, seeds)
     votes = [
         replace(guesses, scores=guesses.scores * (1 - shares[guesses.labels])),
@@ -84,6 +86,10 @@ def build_lexicon(
         names = number_distinct(tuple(words.singular[a:b]) for a, b in pairs(judged.spans))
         judged = correct(judged, names, profile.space.describe(judged.spans, names), answers)
     doubtful = covered(judged.spans[judged.scores > -settings.doubt], len(words))
+    if settings.doubt:
+        # The spelling of a short form that is never defined tells nothing.
+        short = np.array([sum(map(str.isupper, text)) > 1 for text in words.text])
+        doubtful |= short & profile.terms.content & (profile.cues["defined"] == 0)
     return Lexicon(profile, guesses, judged, doubtful)
 
 

@@ -44,6 +44,8 @@ def new_pipeline(
         "half": True,
     }
     config["abbreviations"] = settings.tagger.abbreviations
+    if component == "span_tagger" and not labelled:
+        config["threshold"] = settings.tagger.threshold
     tagger = nlp.add_pipe(component, config=config)
     assert isinstance(tagger, EntityTagger)
     torch.manual_seed(settings.loop.seed)
