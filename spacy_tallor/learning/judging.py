@@ -1,5 +1,6 @@
 """Encode a corpus for the lexicon, and judge its spans by the seeds."""
 
+from ..errors import InputError
 from ..lexicon.features.prior import Prior
 from ..lexicon.lexicon import Lexicon, build_lexicon, score_spans
 from ..lexicon.profile import Profile
@@ -19,6 +20,8 @@ def lexicon_encoders(settings: Settings) -> list[EncoderSettings]:
 
 def judge_corpus(seeding: Seeding, encoders: Encoders, settings: Settings) -> Lexicon:
     index, guesses = seeding.index, LabelledSpans.certain()
+    if not len(index.words):
+        raise InputError("The unlabelled text has no noun or name to learn from. Give more.")
     scorer = Scorer.load(settings.likeness.scorer or SHIPPED)
     probe, chosen = encoders.probe(), lexicon_encoders(settings)
     tables = [encoders.encode(index.words, encoder).vectors for encoder in chosen]

@@ -118,16 +118,19 @@ class Loop:
         return ""
 
     def step(self, state: State) -> State:
-        number = len(state.history) + 1
+        number, settings = len(state.history) + 1, self._settings.rules
         rng = self._seed(number)
         trusted = self._select(state, rng)
         labels = self._weak_labels(trusted)
         self._train(labels, rng, fresh=number == 1)
         predictions = self._tagger.find(self.words)
-        weighed = self._lexicon.weigh(predictions)
+        # Listed names are all certain, and would leave no room for others among the surest.
+        listed = predictions.among(self._listed.names)
+        weighed = self._lexicon.weigh(predictions[~listed])
+        confident = predictions[listed].union(most_confident(weighed, settings.confident_share))
         # A rejected rule counts as known, so that neither it nor its equal is learned again.
         known = state.rules + self._seeding.rejected
-        rules = state.rules + learn_rules(self._index, known, weighed, number, self._settings.rules)
+        rules = state.rules + learn_rules(self._index, known, confident, number, settings)
         agreed = agreement(state.predictions, predictions)
         summary = Iteration(number, len(labels.entities), len(predictions), agreed, len(rules))
         return State(rules, trusted, predictions, [*state.history, summary])

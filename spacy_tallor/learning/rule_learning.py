@@ -7,7 +7,7 @@ import numpy as np
 from ..rules import Condition, Matcher, Matches, Rule
 from ..rules.conditions import terms_of
 from ..rules.proposal import propose, propose_shapes
-from ..rules.scoring import count_agreement, most_confident, rlogf, take_best
+from ..rules.scoring import count_agreement, rlogf, take_best
 from ..settings import RuleSettings
 from ..text.spans import LabelledSpans, pairs
 from ..text.words import Ints, Words
@@ -39,7 +39,7 @@ class RuleIndex:
 def learn_rules(
     index: RuleIndex,
     known: Sequence[Rule],
-    predictions: LabelledSpans,
+    confident: LabelledSpans,
     iteration: int,
     settings: RuleSettings,
 ) -> list[Rule]:
@@ -47,7 +47,6 @@ def learn_rules(
     count = settings.count + settings.growth * (iteration - 1)
     if not count:
         return []
-    confident = most_confident(predictions, settings.confident_share)
     conditions = list(propose(index.words, confident, settings.min_support))
     if settings.shapes:
         conditions += propose_shapes(index.words, confident)

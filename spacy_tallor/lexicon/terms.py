@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..errors import InputError
 from ..text.spans import (
     covered,
     enumerate_spans,
@@ -42,8 +41,6 @@ class Terms:
         self.words = words
         self.content, self.glue = _content_words(words), _glue(words)
         self.spans = self._runs()
-        if not len(self.spans):
-            raise InputError("The unlabelled text has no noun or name to learn from. Give more.")
         self.ids = number_distinct(tuple(words.singular[a:b]) for a, b in pairs(self.spans))
         self.counts = np.bincount(self.ids)
         self.nominal = covered(self.spans, len(words))
@@ -114,7 +111,9 @@ def _content_words(words: Words) -> Mask:
     acronym = (words.column("IS_UPPER") == 1) & (words.column("LENGTH") > 1)
     titled = (words.column("IS_TITLE") == 1) & ~words.opens_sentence
     meaningful = (words.column("IS_STOP") == 0) | acronym | titled
-    return np.array([lettered[text] for text in words.text]) & meaningful & nominal
+    content = np.array([lettered[text] for text in words.text]) & meaningful & nominal
+    # A corpus may be all numbers or codes.
+    return content if content.any() else ~content
 
 
 def _glue(words: Words) -> Mask:

@@ -103,7 +103,9 @@ def test_bad_input_gets_one_message(files, tallor, arguments, message):
 
 def test_convert_keeps_spans_or_says_what_a_docbin_cannot_hold(files, tallor):
     assert tallor("convert", "gold.jsonl", "copy.jsonl")[0] == 0
-    assert json.loads(Path("copy.jsonl").read_text()) == srsly.read_json("gold.jsonl")
+    copy, gold = json.loads(Path("copy.jsonl").read_text()), srsly.read_json("gold.jsonl")
+    assert [span.pop("text") for span in copy["spans"]] == ["fox", "oak", "morn"]
+    assert copy == gold
     assert "1 spans cut a token" in tallor("convert", "gold.jsonl", "gold.spacy")[2]
     [doc] = DocBin().from_disk("gold.spacy").get_docs(spacy.blank("en").vocab)
     assert [entity.text for entity in doc.ents] == ["fox", "oak"]

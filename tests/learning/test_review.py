@@ -1,40 +1,18 @@
 """Questions, what answers teach, doubts about seeds, and suggestions, on vectors of known kinds."""
 
-import random
-
 import numpy as np
 import pytest
-import spacy
+from toy_lexicon import KINDS, build
 
-from spacy_tallor import Feedback, InputError, Reporter, Rule, bootstrap, read_seeds, suggest
+from spacy_tallor import Feedback, InputError, Rule, bootstrap, read_seeds, suggest
 from spacy_tallor.learning.questions import choose_questions
-from spacy_tallor.learning.rule_learning import RuleIndex
 from spacy_tallor.learning.seeds.doubts import ABSENT, doubt_seeds
-from spacy_tallor.learning.seeds.seeding import sow
 from spacy_tallor.lexicon.corrections import Answer, correct
-from spacy_tallor.lexicon.lexicon import Lexicon
 from spacy_tallor.report.findings import Item
-from spacy_tallor.settings import load_settings
 from spacy_tallor.text.spans import LabelledSpans, pack
-from spacy_tallor.text.words import Words
 
 term = Rule.for_term
-KINDS = {kind: [kind + letter for letter in "abcdefghij"] for kind in ("drug", "ill", "zz", "qq")}
 SEEDS = {"A": KINDS["drug"][:5], "B": KINDS["ill"][:5]}
-
-
-def build(seeds=SEEDS, rejected=()):
-    rng, nlp = random.Random(0), spacy.blank("en")
-    frame = "we had {} for {} and a {} in {} ."
-    texts = [frame.format(*map(rng.choice, KINDS.values())) for _ in range(200)]
-    words = Words(map(nlp, [*texts, *["a drugj ."] * 60]))
-    vectors = np.random.default_rng(0).normal(scale=0.2, size=(len(words), 16))
-    for axis, kind in enumerate(KINDS):
-        vectors[:, axis] += [text.startswith(kind) for text in words.lower]
-    index = RuleIndex(words, sorted(seeds), 8)
-    seeding = sow(read_seeds(seeds), Feedback((), rejected), [], index, set(), nlp, Reporter())
-    matches, settings = index.vote(seeding.anchors), load_settings("en")
-    return seeding, Lexicon(words, vectors, matches, 2, None, settings, seeding.answers())
 
 
 def test_an_answer_moves_only_the_names_like_it():
@@ -43,7 +21,7 @@ def test_an_answer_moves_only_the_names_like_it():
     vectors = np.array([[1, 0, 0], [0.9, 0.4, 0], [0, 0, 1], [0, 0, 1]])
 
     def names_after(*answer):
-        return (correct(judged, np.arange(4), vectors, [Answer(*answer)], 1).scores > 0).tolist()
+        return (correct(judged, np.arange(4), vectors, [Answer(*answer)]).scores > 0).tolist()
 
     assert names_after(spans[:1], 0, False) == [False, False, True, False]
     assert names_after(spans[2:3], 0, True) == [True, True, True, True]
@@ -51,22 +29,22 @@ def test_an_answer_moves_only_the_names_like_it():
 
 def test_the_commonest_open_name_is_asked_first_and_a_settled_one_never():
     def ask(**options):
-        seeding, lexicon = build(**options)
+        seeding, lexicon = build(SEEDS, extra=["we had drugfe ."] * 60, **options)
         return [q.item.rule for q in choose_questions(lexicon.names, [], seeding, lexicon)]
 
     first = ask()
-    assert first[0] == term("drugj", "A")
+    assert first[0] == term("drugfe", "A")
     assert set(read_seeds(SEEDS)).isdisjoint(first)
-    assert term("drugj", "A") not in ask(rejected=(term("drugj", "A"),))
+    assert term("drugfe", "A") not in ask(rejected=(term("drugfe", "A"),))
 
 
 def test_seeds_that_are_absent_mislabelled_or_no_names_get_warnings():
-    seeding, lexicon = build({**SEEDS, "A": [*SEEDS["A"], "illj", "zza", "nowhere"]})
+    seeding, lexicon = build({**SEEDS, "A": [*SEEDS["A"], "illfe", "zaa", "nowhere"]})
     items = [Item(rule, seeding.index.match([rule.condition])[0]) for rule in seeding.given]
-    doubted = doubt_seeds(items, {item.rule.id for item in items}, lexicon)
+    doubted = doubt_seeds(items, {item.rule.id for item in items}, lexicon, {})
     assert {item.rule.term: item.warning for item in doubted if item.warning} == {
-        "illj": "It looks more like B than A.",
-        "zza": "It is unlike the other seeds of A.",
+        "illfe": "It looks more like B than A.",
+        "zaa": "It is unlike the other seeds of A.",
         "nowhere": ABSENT,
     }
 

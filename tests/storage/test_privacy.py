@@ -66,6 +66,8 @@ def test_spacy_train(component, own_config):
     config["paths"]["encoder"] = "secretdir/coder"
     config["components"][component]["model"]["tok2vec"]["name"] = "${paths.encoder}"
     config["paths"]["vectors"] = "secretdir/vectors"
+    for corpus in config["corpora"].values():
+        corpus["@readers"] = "spacy_tallor.Corpus.v1"
     if own_config:
         del config["training"]["before_to_disk"]
     config.to_disk("train.cfg")
@@ -96,7 +98,7 @@ def test_version_1_tags_as_before_and_loses_its_words(config):
     old.to_disk("new")
     assert leaks("new") == []
     assert srsly.read_json("new/dep_trigger_ner/cfg")["version"] == 2
-    text = TEXT.replace("Zyxwold", "Ana").replace("quibblefast", "slink")
+    text = TEXT
     attrs = old(text).spans["tallor"].attrs
     assert attrs["triggers"] == nlp(text).spans["tallor"].attrs["triggers"]
     for shown in attrs["triggers"][0]:

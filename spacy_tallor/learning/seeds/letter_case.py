@@ -90,7 +90,8 @@ class LetterCase:
         for rule, form in zip(rejected, forms, strict=True):
             spared = []
             if term := typed_term(rule):
-                seen = [*self._of(term).capitalised, *[term.upper()] * self._is_function_word(term)]
+                seen = [other for other, count in self._of(term).capitalised.items() if count > 1]
+                seen += [term.upper()] * self._is_function_word(term)
                 spared = [other for other in seen if self._counts(other, rule.label)]
                 spared = [other for other in (*spared, *names[make_key(term)]) if other != term]
             condition = And((form.condition, Not(_exactly(*spared)))) if spared else form.condition
