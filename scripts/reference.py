@@ -17,9 +17,8 @@ from spacy_tallor.cli import app
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "reference.md"
 DEFAULTS = "spacy_tallor/defaults/base.cfg"
-# The factories are left to docs/components.md, and these settings to docs/method.md.
+# The factories are left to docs/components.md.
 REGISTRIES = ("spacy_architectures", "spacy_readers", "spacy_tokenizers")
-LEXICON_SECTIONS = ("likeness", "phrases", "probe")
 
 
 def describe(name: str, thing: Any) -> str:
@@ -86,12 +85,11 @@ def settings() -> Iterator[str]:
     yield "## Settings\n"
     yield (
         f"[`base.cfg`](../{DEFAULTS}) explains these defaults. A language's file beside it, and "
-        "then `--config`, override them. The [lexicon](method.md) has further sections.\n"
+        "then `--config`, override them.\n"
     )
     for name, section in Config().from_disk(ROOT / DEFAULTS).items():
-        if name not in LEXICON_SECTIONS:
-            values = (f"{k}={json.dumps(v, separators=(',', ':'))}" for k, v in section.items())
-            yield f"- `[{name}]`: `{', '.join(values)}`"
+        values = (f"{k}={json.dumps(v, separators=(',', ':'))}" for k, v in section.items())
+        yield f"- `[{name}]`: `{', '.join(values)}`"
 
 
 def render() -> str:

@@ -1,5 +1,6 @@
 """Bootstrap a spaCy entity tagger and readable rules from unlabelled text and a few seeds."""
 
+# ruff: noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from .api.distill import distill
     from .api.evaluate import evaluate
     from .api.export_rules import export_rules
+    from .api.rules_pipeline import export_pipeline
     from .api.suggest import suggest
     from .api.tag import tag, tag_to_file
     from .api.train import train
@@ -23,53 +25,25 @@ if TYPE_CHECKING:
     from .runtime.workers import use_workers
 
 # Imported on first use, so that `tallor --help` does not wait for torch.
-_MODULES = {
-    "Bootstrapped": ".api.bootstrap",
-    "Feedback": ".corpus.feedback",
-    "InputError": ".errors",
-    "Reporter": ".progress",
-    "Rule": ".rules",
-    "Source": ".corpus",
-    "bootstrap": ".api.bootstrap",
-    "cache_info": ".runtime.cache",
-    "clear_cache": ".runtime.cache",
-    "convert": ".api.convert",
-    "distill": ".api.distill",
-    "evaluate": ".api.evaluate",
-    "explain": ".explaining",
-    "export_rules": ".api.export_rules",
-    "read_seeds": ".corpus",
-    "suggest": ".api.suggest",
-    "tag": ".api.tag",
-    "tag_to_file": ".api.tag",
-    "train": ".api.train",
-    "use_gpu": ".devices",
-    "use_workers": ".runtime.workers",
+_EXPORTS = {
+    ".api.bootstrap": ("Bootstrapped", "bootstrap"),
+    ".api.rules_pipeline": ("export_pipeline",),
+    ".api.tag": ("tag", "tag_to_file"),
+    **{f".api.{n}": (n,) for n in ("convert", "distill", "evaluate", "export_rules", "suggest")},
+    ".api.train": ("train",),
+    ".corpus": ("Source", "read_seeds"),
+    ".corpus.feedback": ("Feedback",),
+    ".devices": ("use_gpu",),
+    ".errors": ("InputError",),
+    ".explaining": ("explain",),
+    ".progress": ("Reporter",),
+    ".rules": ("Rule",),
+    ".runtime.cache": ("cache_info", "clear_cache"),
+    ".runtime.workers": ("use_workers",),
 }
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 
-__all__ = [
-    "Bootstrapped",
-    "Feedback",
-    "InputError",
-    "Reporter",
-    "Rule",
-    "Source",
-    "bootstrap",
-    "cache_info",
-    "clear_cache",
-    "convert",
-    "distill",
-    "evaluate",
-    "explain",
-    "export_rules",
-    "read_seeds",
-    "suggest",
-    "tag",
-    "tag_to_file",
-    "train",
-    "use_gpu",
-    "use_workers",
-]
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

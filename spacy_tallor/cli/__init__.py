@@ -5,7 +5,7 @@ import gc
 
 import typer
 
-from . import caching, distilling, inspecting, learning, writing
+from . import inspecting, learning, writing
 from .terminal import explaining_errors
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for module in (learning, distilling, writing, inspecting, caching):
+for module in (learning, writing, inspecting):
     for command in module.COMMANDS:
         app.command()(command)
 

@@ -1,4 +1,4 @@
-"""The commands that show how a tagger does."""
+"""The commands that show how a tagger does, and what the cache holds."""
 
 import json
 from collections.abc import Callable
@@ -6,7 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from rich.filesize import decimal
+from typer import Argument, Option, echo
 
 import spacy_tallor as api
 
@@ -25,10 +26,8 @@ def evaluate(
     gpu_id: GpuId = -1,
 ) -> None:
     """Score a pipeline by exact offsets and labels, and group its errors."""
-    from ..corpus import Source
-
     use_gpu(gpu_id)
-    source = Source(gold, format, encoding, text_column)
+    source = api.Source(gold, format, encoding, text_column)
     scores = api.evaluate(pipeline, source, output=output, force=force, reporter=TerminalReporter())
     show_scores(scores)
 
@@ -47,4 +46,16 @@ def explain(
     show(json.dumps(asdict(explanation), indent=2) if as_json else str(explanation))
 
 
-COMMANDS: list[Callable[..., None]] = [evaluate, explain]
+def cache(
+    clear: Annotated[
+        bool, Option("--clear", help="Delete the entries, and no other file.")
+    ] = False,
+) -> None:
+    """Show the cache's folder and size, or clear it."""
+    if clear:
+        echo(f"Freed {decimal(api.clear_cache().size)}.")
+    info = api.cache_info()
+    echo(f"Folder: {info.folder}\nEntries: {info.entries:,}\nSize: {decimal(info.size)}")
+
+
+COMMANDS: list[Callable[..., None]] = [evaluate, explain, cache]

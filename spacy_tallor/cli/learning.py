@@ -8,7 +8,17 @@ from typer import Argument, Option
 
 import spacy_tallor as api
 
-from .options import CorpusFile, Encoding, Format, GpuId, Ray, TextColumn, Workers, use_hardware
+from .options import (
+    CorpusFile,
+    Encoding,
+    Format,
+    GpuId,
+    Pipeline,
+    Ray,
+    TextColumn,
+    Workers,
+    use_hardware,
+)
 from .terminal import TerminalReporter
 
 Lang = Annotated[str | None, Option(help="A language code.", show_default="en")]
@@ -107,6 +117,32 @@ def train(
     reporter.info(f"Wrote {output / 'pipeline'}.")
 
 
+def distill(
+    pipeline: Pipeline,
+    corpus: CorpusFile,
+    output: Annotated[Path, Option(help="The folder for the small `pipeline`.")],
+    config: ConfigFile = None,
+    random_seed: RandomSeed = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    text_column: TextColumn = None,
+    gpu_id: GpuId = -1,
+    workers: Workers = None,
+    ray: Ray = None,
+) -> None:
+    """Train a small, fast tagger with no transformer to imitate a pipeline on unlabelled text."""
+    reporter = TerminalReporter()
+    with use_hardware(gpu_id, workers, ray):
+        api.distill(
+            pipeline,
+            api.Source(corpus, format, encoding, text_column),
+            output=output,
+            config=overrides(config, random_seed=random_seed),
+            reporter=reporter,
+        )
+    reporter.info(f"Wrote {output / 'pipeline'}.")
+
+
 def suggest(
     corpus: CorpusFile,
     seeds: Annotated[Path, Option(help="A table with one or two terms for each label.")],
@@ -156,4 +192,4 @@ def overrides(
     return [config, options]
 
 
-COMMANDS: list[Callable[..., None]] = [suggest, bootstrap, train]
+COMMANDS: list[Callable[..., None]] = [suggest, bootstrap, train, distill]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..rules import Condition, Matcher, Matches, Rule
+from ..rules import Condition, Matcher, Rule
 from ..rules.conditions import terms_of
 from ..rules.proposal import propose, propose_shapes
-from ..rules.scoring import count_agreement, rlogf, take_best
+from ..rules.scoring import count_agreement, rlogf, take_best, vote_by_span
 from ..settings import RuleSettings
 from ..text.spans import LabelledSpans, pairs
 from ..text.words import Ints, Words
@@ -31,9 +31,11 @@ class RuleIndex:
         return [self._matched[condition] for condition in conditions]
 
     def vote(self, rules: Sequence[Rule]) -> LabelledSpans:
-        matches = Matches.from_rows(self.match([rule.condition for rule in rules]))
-        rule_labels = np.array([self.labels.index(rule.label) for rule in rules], np.int64)
-        return matches.vote(rule_labels, len(self.labels))
+        rows = self.match([rule.condition for rule in rules])
+        labels = np.array([self.labels.index(rule.label) for rule in rules], np.int64)
+        spans, labels = np.concatenate([_NOTHING, *rows]), labels.repeat(list(map(len, rows)))
+        order = spans.argsort()
+        return vote_by_span(spans[order], labels[order], len(self.labels))[0]
 
 
 def learn_rules(
@@ -51,9 +53,7 @@ def learn_rules(
     if settings.shapes:
         conditions += propose_shapes(index.words, confident)
     rows = index.match(conditions)
-    labels, agreeing, matched = count_agreement(
-        Matches.from_rows(rows), confident, len(index.labels)
-    )
+    labels, agreeing, matched = count_agreement(rows, confident, len(index.labels))
     precision = agreeing / np.maximum(matched, 1)
     good = np.flatnonzero(
         (precision >= settings.min_precision) & (agreeing >= settings.min_support)

@@ -41,8 +41,6 @@ MAX_PROTOTYPES = 5000
 _BATCH_WORDS = 2048
 # Less likely spans are never considered, whatever the threshold.
 _FLOOR = 0.05
-# An encoder in 8 bits gives an instance a slightly different pattern in each batch.
-_SAME_PATTERN = 0.97
 
 
 @Language.factory(
@@ -187,7 +185,7 @@ class DepTriggerNER(EntityTagger):
         changes = {}
         for entity, pattern in zip(entities, (p for part in patterns for p in part), strict=True):
             key, label = _identify(lessons, entity), self.labels[lessons.entities.labels[entity]]
-            row = self._rows[key] if key in self._rows else self._row_for(pattern)
+            row = self._rows.get(key, len(labels))
             if row < MAX_PROTOTYPES:
                 labels[row : row + 1] = [label]
                 self._rows[key], self._trigger_words[row] = row, lessons.trigger_words(entity)
@@ -221,16 +219,6 @@ class DepTriggerNER(EntityTagger):
         self.cfg["prototypes"] = labels
         self._rows: dict[bytes, int] = {}
         self._trigger_words: dict[int, list[str]] = {}
-
-    def _row_for(self, pattern: torch.Tensor) -> int:
-        """A new row, unless the instance was learned before saving. Only its pattern tells that."""
-        count = len(self.cfg["prototypes"])
-        if len(self._trigger_words) == count:
-            return count
-        likeness = get_head(self.model).prototypes @ pattern
-        order = likeness.argsort(descending=True)
-        alike = order[likeness[order] > _SAME_PATTERN].tolist()
-        return next((row for row in alike if row not in self._trigger_words), count)
 
     def _read(self, words: Words) -> tuple[LabelledSpans, Retrieval]:
         """The likely spans, and what each sentence retrieved."""

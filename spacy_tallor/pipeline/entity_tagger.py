@@ -26,9 +26,8 @@ from ..text.spans import LabelledSpans
 from ..text.words import Words
 from .checked_pipe import CheckedPipe
 from .doc_writing import add_entities, by_doc, check_threshold, set_span_group, to_spans
-from .forks import make_forks_safe
 from .gold import count_inside_tokens, gold_spans
-from .placement import check_placement
+from .placement import check_placement, make_forks_safe
 from .span_scores import register_score
 
 # The default config of both factories, but for the model.

@@ -1,11 +1,19 @@
-"""Refuse to run a component anywhere but on the device that was chosen."""
+"""Where a component runs: on the device that was chosen, and safely in a forked process."""
 
 import os
+from functools import cache
 
 import torch
 from thinc.api import get_torch_default_device
 
 from ..errors import InputError
+
+
+@cache
+def make_forks_safe() -> None:
+    """A forked worker would wait for ever on the parent's OpenMP threads, which it lacks."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def check_placement(name: str, device: torch.device, maker: int) -> None:

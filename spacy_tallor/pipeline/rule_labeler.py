@@ -17,9 +17,9 @@ from ..corpus.seeds.choice import Seeds, read_seeds
 from ..errors import InputError, located
 from ..rules import Matcher, Rule, write_rules
 from ..rules.listing import Listing
-from ..rules.matching.matches import vote_by_span
 from ..rules.plurals import with_singulars
 from ..rules.requirements import check_annotations
+from ..rules.scoring import vote_by_span
 from ..storage.damage import reading
 from ..text.spans import LabelledSpans, split_at
 from ..text.words import Ints, Words

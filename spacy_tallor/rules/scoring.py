@@ -1,13 +1,12 @@
 """Score rules against a tagger's predictions and pick the best, as in section 2.5 of TaLLoR."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ..text.spans import LabelledSpans
+from ..text.spans import LabelledSpans, opens_run
 from ..text.words import Ints
-from .matching.matches import Matches
 from .rule import Rule
 
 
@@ -21,13 +20,30 @@ def most_confident(entities: LabelledSpans, share: float) -> LabelledSpans:
     return entities[kept]
 
 
+def vote_by_span(spans: Ints, labels: Ints, n_labels: int) -> tuple[LabelledSpans, Ints]:
+    """Give each of some sorted spans its commonest label, the first on a tie, and that one's share.
+
+    RETURNS: Those, and the position at which each span first stands.
+    """
+    opens = opens_run(spans)
+    firsts = opens.nonzero()[0]
+    if len(firsts) == len(spans):
+        return LabelledSpans.certain(spans, labels), firsts
+    cells = (opens.cumsum() - 1) * n_labels + labels
+    votes = np.bincount(cells, minlength=len(firsts) * n_labels).reshape(-1, n_labels)
+    shares = (votes.max(axis=1) / votes.sum(axis=1)).astype(np.float32)
+    return LabelledSpans(spans[firsts], votes.argmax(axis=1), shares), firsts
+
+
 def count_agreement(
-    matches: Matches, entities: LabelledSpans, n_labels: int
+    matches: Sequence[Ints], entities: LabelledSpans, n_labels: int
 ) -> tuple[Ints, Ints, Ints]:
     """For each condition: its commonest label, its matches with that label, and all its matches."""
-    one_hot = np.eye(n_labels + 1, n_labels, dtype=np.int64)[entities.labels_of(matches.spans)]
-    tallies = matches.fired @ one_hot
-    return tallies.argmax(axis=1), tallies.max(axis=1), matches.fired.sum(axis=1)
+    sizes = np.array(list(map(len, matches)), dtype=np.int64)
+    tallies = np.zeros((len(sizes), n_labels + 1), dtype=np.int64)
+    labels = entities.labels_of(np.concatenate([sizes[:0], *matches]))
+    np.add.at(tallies, (np.arange(len(sizes)).repeat(sizes), labels), 1)
+    return tallies[:, :-1].argmax(axis=1), tallies[:, :-1].max(axis=1), sizes
 
 
 def rlogf(agreeing: Ints, matched: Ints) -> np.ndarray:

@@ -258,4 +258,4 @@ def test_unlabelled_text_that_lacks_a_label_does_not_lose_it(texts, options, com
     nlp = train(labelled, unlabelled=texts[:10], **options(component=component))
     assert {*entities(nlp, labelled[0].text)} >= {("Ana", "PER"), ("stoat", "ANIMAL")}
     with pytest.raises(InputError, match="no noun or name"):
-        train(labelled, unlabelled=["the"], **options(component=component))
+        train(labelled, unlabelled=[" "], **options(component=component))

@@ -115,11 +115,13 @@ def test_the_table_has_a_limit_and_a_new_initialization_empties_it(new, monkeypa
 
 def test_a_loaded_tagger_goes_on_in_the_second_stage(pipelines):
     nlp = configured(pipelines[NAME])
-    before, rows = weights(nlp), table(nlp)
+    before = weights(nlp)
     nlp.update(make_examples(nlp), sgd=Adam(0.01))
     moved = {key for key, now in weights(nlp).items() if not torch.equal(now, before[key])}
     assert {key.partition(".")[0] for key in moved} == RECOGNITION
-    assert len(table(nlp)) == len(rows)
+    rows = table(nlp)
+    nlp.update(make_examples(nlp), sgd=Adam(0.01))
+    assert table(nlp) == rows
 
 
 def test_sentences_with_no_entity_or_no_trigger_teach(new):

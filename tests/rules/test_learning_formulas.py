@@ -5,7 +5,7 @@ import pytest
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_tallor.rules import Matcher, Matches, Rule
+from spacy_tallor.rules import Matcher, Rule
 from spacy_tallor.rules.proposal import describe, possible_kinds, propose
 from spacy_tallor.rules.scoring import count_agreement, most_confident, rlogf, take_best
 from spacy_tallor.text.spans import LabelledSpans, pack
@@ -60,7 +60,7 @@ def test_rlogf():
 def test_agreement_counts_unlabelled_matches_against_a_rule():
     spans = pack(np.arange(5), np.arange(5) + 1)
     entities = LabelledSpans.certain(spans[:4], [1, 1, 0, 1])
-    counts = count_agreement(Matches.from_rows([spans, spans[2:3]]), entities, 2)
+    counts = count_agreement([spans, spans[2:3]], entities, 2)
     assert [column.tolist() for column in counts] == [[1, 0], [3, 1], [5, 1]]
 
 

@@ -13,9 +13,9 @@ from spacy.tokens import Doc, MorphAnalysis, Span, Token
 from spacy.training.batchers import minibatch_by_words
 
 from ...devices import fork_randomness
-from ...text.layout import SENTENCE_ENDS
+from ...text.layout import PAUSES
 from ..batch_pipe import BatchPipe
-from ..forks import make_forks_safe
+from ..placement import make_forks_safe
 from .models import fingerprint, load_stanza
 from .ud_chunks import ud_noun_chunks
 
@@ -23,7 +23,6 @@ from .ud_chunks import ud_noun_chunks
 MAX_SENTENCE_WORDS = 150
 _MAX_WORD_CHARACTERS = 100
 _BATCH_WORDS = 3000
-_PAUSES = {*SENTENCE_ENDS, *",;:"}
 
 # For a token, the index of its head and the label of the arc.
 _Arcs = dict[Token, tuple[int, str]]
@@ -161,7 +160,7 @@ def _cut(words: list[Token]) -> Iterator[list[Token]]:
     start = 0
     while len(words) - start > MAX_SENTENCE_WORDS:
         ends = range(start + MAX_SENTENCE_WORDS, start + MAX_SENTENCE_WORDS // 2, -1)
-        end = next((end for end in ends if words[end - 1].text in _PAUSES), ends[0])
+        end = next((end for end in ends if words[end - 1].text in PAUSES), ends[0])
         yield words[start:end]
         start = end
     if words:

@@ -9,7 +9,8 @@ import spacy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_tallor.rules import And, Matcher, Matches, Not, Or, Predicate
+from spacy_tallor.rules import And, Matcher, Not, Or, Predicate
+from spacy_tallor.rules.scoring import vote_by_span
 from spacy_tallor.rules.syntax import parse_condition
 from spacy_tallor.text.spans import pack, pairs
 from spacy_tallor.text.words import Words, known_types
@@ -81,9 +82,8 @@ def test_nothing_reaches_into_the_next_doc():
 
 def test_vote():
     one, two, three = pack([0, 1, 2], [1, 2, 3])
-    rows = [[one, two], [one, two, three], [one], []]
-    matches = Matches.from_rows([np.array(row, dtype=np.int64) for row in rows])
-    voted = matches.vote(np.array([0, 1, 1, 0]), 2)
+    spans = np.array([one, one, one, two, two, three])
+    voted, _ = vote_by_span(spans, np.array([0, 1, 1, 0, 1, 1]), 2)
     assert voted.spans.tolist() == [one, two, three]
     assert voted.labels.tolist() == [1, 0, 1]
     assert voted.scores.tolist() == pytest.approx([2 / 3, 1 / 2, 1])
