@@ -59,7 +59,7 @@ class Profile:
         self.smoothed = [unit(smooth(means, nearest)) for means in self.means]
         self.links = link(nearest[:, :_LINKS])
         self.cues = find_cues(words, types, self.views, self.abbreviations.uses)
-        self.cues["probe known"] = self.means[2].any(axis=1)[types]
+        self.cues["probe known"] = np.count_nonzero(self.means[2], axis=1)[types] > 0
         self.spellings = {
             "case shape": number_distinct(map(_shape, words.text)),
             "tag": number_distinct(words.pos),

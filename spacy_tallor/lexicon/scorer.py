@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..models.trigger.crf import find_entities
 from ..models.trigger.sentences import Sentences
 from ..settings import EncoderSettings
-from ..text.spans import LabelledSpans, pack, unpack, widths
+from ..text.spans import LabelledSpans, pack, pairs, unpack, widths
 from ..text.words import Floats, Ints, Words
 from .features import Features
 
@@ -100,7 +100,7 @@ class Scorer:
         sentences, found, reach = Sentences(words).spans, [], sum(_DILATIONS)
         blocks = unpack(sentences)[0] // _BLOCK_WORDS
         for block in np.split(sentences, np.flatnonzero(np.diff(blocks)) + 1):
-            first, last = unpack(block[0])[0], unpack(block[-1])[1]
+            (first, _), (_, last) = pairs(block[[0, -1]])
             rows = np.arange(first - reach, last + reach) % len(words)
             table = tabulate(features, rows, n_labels)
             inputs = [
