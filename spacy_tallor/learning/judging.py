@@ -21,7 +21,7 @@ def lexicon_encoders(settings: Settings) -> list[EncoderSettings]:
 def judge_corpus(seeding: Seeding, encoders: Encoders, settings: Settings) -> Lexicon:
     index, guesses = seeding.index, LabelledSpans.certain()
     if not len(index.words):
-        raise InputError("The unlabelled text has no noun or name to learn from. Give more.")
+        raise InputError("The unlabelled text has no word to learn from. Give more.")
     scorer = Scorer.load(settings.likeness.scorer or SHIPPED)
     probe, chosen = encoders.probe(), lexicon_encoders(settings)
     tables = [encoders.encode(index.words, encoder).vectors for encoder in chosen]

@@ -257,5 +257,5 @@ def test_unlabelled_text_that_lacks_a_label_does_not_lose_it(texts, options, com
     labelled = [Record("Ana saw a stoat.", (Mention(0, 3, "PER"), Mention(10, 15, "ANIMAL")))]
     nlp = train(labelled, unlabelled=texts[:10], **options(component=component))
     assert {*entities(nlp, labelled[0].text)} >= {("Ana", "PER"), ("stoat", "ANIMAL")}
-    with pytest.raises(InputError, match="no noun or name"):
-        train(labelled, unlabelled=[" "], **options(component=component))
+    with pytest.raises(InputError, match="no word to learn"):
+        train(labelled, unlabelled=["[1]"], **options(component=component))

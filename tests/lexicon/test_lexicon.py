@@ -47,7 +47,7 @@ def test_the_order_of_labels_changes_nothing():
 
 
 def test_a_word_that_never_stands_alone_grows_into_its_noun_phrase():
-    seeding, lexicon = build(extra=["we had illoid illness today .", "we had a beta-drugol ."] * 5)
+    seeding, lexicon = build(extra=["we had illoid illness .", "we had a beta-drugol ."] * 5)
     words = lexicon.profile.words
     found = judge_noun_phrases(lexicon.profile, SeedMentions(words, seeding.mentions(), 2))
     spelled = {words.spell(words.text, *span) for span in pairs(found.spans)}
