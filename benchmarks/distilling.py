@@ -8,7 +8,7 @@ from .samples import sample, split_sentences
 
 def measure_distilling(bench: Bench, teachers: list[str]) -> None:
     """teachers (list[str]): "seeds", or the percentage of train's sentences that are labelled."""
-    print_row("Teacher", "F1 in fp32", "In int8", "Student's")
+    print_row("Teacher", "F1", "Student's")
     for name in teachers:
         if name == "seeds":
             teacher = bench.run().result.nlp
@@ -16,5 +16,5 @@ def measure_distilling(bench: Bench, teachers: list[str]) -> None:
             sentences = split_sentences(bench.labelled, bench.base)
             teacher = train(sample(sentences, float(name), seed=0), base=bench.base)
         student = distill(teacher, bench.train)
-        predictions = bench.predict(teacher), bench.tag(teacher), bench.tag(student)
+        predictions = bench.predict(teacher), bench.tag(student)
         print_row(name, *(100 * bench.score(predicted).f1 for predicted in predictions))

@@ -34,10 +34,10 @@ def reference_pass(texts: list[str]) -> float:
     return (time.perf_counter() - start) * sum(sizes) / sum(sizes[::_TIMED_BATCH])
 
 
-def transformer_and_spancat() -> Language:
+def transformer_and_spancat(encoder: str = _REFERENCE) -> Language:
     """With spaCy's defaults. Training would not change its speed."""
     nlp = spacy.blank("en")
-    nlp.add_pipe("transformer", config={"model": {"name": _REFERENCE}})
+    nlp.add_pipe("transformer", config={"model": {"name": encoder}})
     listener = {
         "@architectures": "spacy-transformers.TransformerListener.v1",
         "pooling": {"@layers": "reduce_mean.v1"},

@@ -155,8 +155,8 @@ class _Race:
         sentences = [" ".join(words) for words in cut if len(words) == _SENTENCE_WORDS]
         latency = median(_seconds(nlp, sentence) for sentence in sentences[:_SENTENCES])
         count = self._count(command_words)
-        convert(self._texts[:count], corpus := self._folder / "timed.jsonl")
-        usage = self._run("tag", path, corpus, "--output", self._folder / "tagged.jsonl")
+        convert(self._texts[:count], corpus := self._folder / "timed.jsonl", force=True)
+        usage = self._run("tag", path, corpus, "--output", self._folder / "tagged.jsonl", "--force")
         return piped, sum(self._sizes[:count]) / usage.seconds, 1000 * latency
 
     def _count(self, words: int) -> int:
@@ -178,11 +178,7 @@ class _Race:
     def _accuracy(self) -> Rows:
         bench = self._bench
         for name in ("span_tagger", "dep_trigger_ner"):
-            nlp = spacy.load(self._pipeline(name))
-            yield (
-                f"`{name}`, F1 in fp32 and in int8",
-                _scores(bench, bench.predict(nlp), bench.tag(nlp)),
-            )
+            yield f"`{name}`, F1", _scores(bench, bench.tag(spacy.load(self._pipeline(name))))
         small = self._pipeline("distilled")
         yield "`distilled`, F1", _scores(bench, bench.tag(spacy.load(small)))
         size = sum(path.stat().st_size for path in small.rglob("*") if path.is_file())

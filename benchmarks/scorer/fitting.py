@@ -10,13 +10,13 @@ import torch
 from spacy_tallor.lexicon.features.prior import Prior
 from spacy_tallor.lexicon.scorer import Network, Scorer, prior_key, tabulate
 from spacy_tallor.models.trigger.crf import crf_loss
-from spacy_tallor.settings import load_settings
 
 from .annotated import Annotated
 from .episodes import PASSAGE_WORDS, Episode, draw_episodes
 from .priors import gather_sums, solve_prior
 
 _EPISODES = 24
+_DISGUISED_SHARE = 0.3
 _NETWORKS = 3
 _STEPS = 450
 _PASSAGES_IN_STEP = 3
@@ -40,23 +40,17 @@ class _Lessons:
 class Fitter:
     def __init__(self, corpora: Sequence[Annotated]) -> None:
         self._corpora = corpora
-        self._episodes = [draw_episodes(corpus, _EPISODES) for corpus in corpora]
-        multilingual = load_settings("xx").encoder
-        self._sums = []
-        for corpus in corpora:
-            own = corpus.encoders[-1]
-            sums = {prior_key(own): gather_sums(corpus, corpus.tables[-1])}
-            if own != multilingual:
-                vectors = corpus.vectors(multilingual, first_part=-1)
-                sums[prior_key(multilingual)] = gather_sums(corpus, vectors)
-            self._sums += [(corpus.corpus.source, *item) for item in sums.items()]
+        self._episodes = [draw_episodes(c, _EPISODES // (1 + bool(c.disguise))) for c in corpora]
+        self._sums = [(c.corpus.source, prior_key(c.encoders[-1]), gather_sums(c)) for c in corpora]
 
     def fit(self, without: str = "") -> Scorer:
         """without (str): A source of which nothing is to be used."""
         chosen = [i for i, c in enumerate(self._corpora) if c.corpus.source != without]
-        sources = [self._corpora[i].corpus.source for i in chosen]
+        corpora = [self._corpora[i] for i in chosen]
         # Corpora of one source count for less each.
-        odds = np.array([Counter(sources)[source] ** -0.5 for source in sources])
+        sizes = Counter((c.corpus.source, c.disguise) for c in corpora)
+        odds = np.array([sizes[c.corpus.source, c.disguise] ** -0.5 for c in corpora])
+        odds[[bool(c.disguise) for c in corpora]] *= _DISGUISED_SHARE
         lessons = [self._lessons(i, without) for i in chosen]
         first = lessons[0]
         names = [*first.episodes[0].names, *first.added[0]], list(first.cues)

@@ -22,9 +22,9 @@ class Sums(NamedTuple):
     targets: np.ndarray
 
 
-def gather_sums(corpus: Annotated, vectors: np.ndarray) -> tuple[Sums, Sums]:
-    """Those of all words, and of those in or beside names. `vectors` covers the last words."""
-    gold, size = corpus.gold, len(corpus.words)
+def gather_sums(corpus: Annotated) -> tuple[Sums, Sums]:
+    """Those of all words, and of those in or beside names."""
+    gold, size, vectors = corpus.gold, len(corpus.words), corpus.tables[-1]
     starts, ends = unpack(gold.spans)
     inside, continues = covered(gold.spans, size), covered(pack(starts + 1, ends), size)
     goes_on = np.roll(continues, -1)
@@ -34,9 +34,9 @@ def gather_sums(corpus: Annotated, vectors: np.ndarray) -> tuple[Sums, Sums]:
     drawn = inside | (np.random.default_rng(0).random(size) < _OUTSIDE_RATE)
 
     def sums(chosen: np.ndarray, *targets: np.ndarray) -> Sums:
-        chosen = (chosen & corpus.labelled)[-len(vectors) :]
+        chosen = chosen & corpus.labelled
         inputs = np.pad(vectors[chosen].astype(np.float32), [(0, 0), (0, 1)], constant_values=1)
-        wanted = np.stack(targets, axis=1, dtype=np.float32)[-len(vectors) :][chosen]
+        wanted = np.stack(targets, axis=1, dtype=np.float32)[chosen]
         weight = min(1, _MOST_WORDS / len(inputs))
         return Sums(weight * (inputs.T @ inputs), weight * (inputs.T @ wanted))
 

@@ -18,18 +18,24 @@ from spacy_tallor.pipeline.doc_writing import by_doc, to_spans
 
 from ..corpora import Corpus
 from ..runs import print_row
-from .annotated import Annotated
+from .annotated import FOREIGN, LOWER_CASE, Annotated
 from .fitting import Fitter
 
 
 def fit_scorers(corpora: Sequence[Corpus]) -> None:
     """The one that ships, and one without each source, for the figures of its corpora."""
     fitted = [corpus for corpus in corpora if corpus.source]
-    fitter = Fitter(list(map(Annotated, fitted)))
+    fitter = Fitter([annotated for corpus in fitted for annotated in with_disguises(corpus)])
     fitter.fit().save(SHIPPED)
     for source, path in {corpus.source: corpus.scorer for corpus in fitted}.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         fitter.fit(without=source).save(path)
+
+
+def with_disguises(corpus: Corpus) -> list[Annotated]:
+    """Most of the gold is English with capitals, and users' text often is not."""
+    disguises = ("", LOWER_CASE, FOREIGN) if corpus.lang == "en" else ("",)
+    return [Annotated(corpus, disguise) for disguise in disguises]
 
 
 def measure_lexicons(corpora: dict[str, Corpus]) -> None:

@@ -86,8 +86,8 @@ def _blank(lang: str) -> Language:
         return spacy.blank(lang)
     except ImportError as error:
         remedy = "Use a code such as en or de."
-        if lang in ("ja", "ko"):
-            remedy = f"In a clone of spacy_tallor, install its tokenizer: pip install '.[{lang}]'"
+        if lang == "ja":
+            remedy = "In a clone of spacy_tallor, install its tokenizer: pip install '.[ja]'"
         reason = str(error).splitlines()[0]
         raise InputError(f"spaCy cannot load the language {lang!r}. {remedy} ({reason})") from None
 
