@@ -149,6 +149,7 @@ class LoopSettings(_Section):
 
 class Settings(_Section):
     encoder: EncoderSettings
+    second_encoder: EncoderSettings
     probe: ProbeSettings
     likeness: LikenessSettings
     phrases: PhraseSettings
@@ -171,6 +172,9 @@ def load_settings(lang: str, *configs: Config) -> Settings:
     for source in [*defaults, *overrides]:
         is_file = not isinstance(source, Mapping)
         sections = source if isinstance(source, Mapping) else _read(Path(source))
+        own = sections.get("encoder")
+        if source in overrides and isinstance(own, Mapping) and "name" in own:
+            values["second_encoder"]["name"] = own["name"]
         for name, section in sections.items():
             if not isinstance(section, Mapping):
                 raise InputError(f"The setting {name!r} needs a section, such as 'loop'.")

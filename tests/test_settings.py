@@ -38,3 +38,10 @@ def test_a_faulty_config_is_named(tmp_path, content, message):
         load_settings("en", path)
     assert "mine.cfg" in str(error.value)
     assert message in str(error.value)
+
+
+def test_the_second_encoder_follows_one_that_the_user_names():
+    own, both = {"encoder": {"name": "mine"}}, {"second_encoder": {"name": "other"}}
+    assert load_settings("en").second_encoder.name != load_settings("en").encoder.name
+    assert load_settings("en", own).second_encoder.name == "mine"
+    assert load_settings("en", own | both).second_encoder.name == "other"

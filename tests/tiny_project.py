@@ -24,6 +24,7 @@ def tiny_project(folder, encoder):
     tiny = {
         "encoder": {"name": encoder, "layers": [2]},
         "labelled_encoder": {"name": encoder, "layers": [2]},
+        "second_encoder": {"name": encoder},
         "probe": {"name": encoder},
         # To a random encoder, likeness means nothing, so only the seeds pass this.
         "likeness": {"threshold": 2.0},

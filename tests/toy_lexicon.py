@@ -33,7 +33,7 @@ def build(seeds=SEEDS, *, texts=None, extra=(), kinds=KINDS, rejected=(), **chan
     told = settle_case(read_seeds(seeds), [(rule, False) for rule in rejected], words, nlp)
     seeding = sow(told, [], RuleIndex(words, sorted(seeds), 8), set(), nlp, Reporter())
     encoders = SimpleNamespace(probe=lambda: None, encode=lambda *_: EncodedWords(words, vectors))
-    toy = {"encoder": {"name": "toy"}, "labelled_encoder": {"name": "toy"}}
+    toy = {"encoder": {"name": "toy"}}
     return seeding, judge_corpus(seeding, encoders, load_settings("en", toy, changes))
 
 

@@ -11,14 +11,17 @@ from spacy_tallor.lexicon.features.prior import Prior
 from spacy_tallor.lexicon.scorer import Network, Scorer, prior_key, tabulate
 from spacy_tallor.models.trigger.crf import crf_loss
 
-from .annotated import Annotated
+from .annotated import FOREIGN, Annotated
 from .episodes import PASSAGE_WORDS, Episode, draw_episodes
 from .priors import gather_sums, solve_prior
 
 _EPISODES = 24
 _DISGUISED_SHARE = 0.3
-_NETWORKS = 3
-_STEPS = 450
+# An episode that wants less than this share of its corpus's names is drawn so much more often.
+# Without those, the scorer would give a label to any name, and take a city for a weekday.
+_NARROW_SHARE, _NARROW_WEIGHT = 0.7, 2.5
+_NETWORKS = 4
+_STEPS = 750
 _PASSAGES_IN_STEP = 3
 _LEARN_RATE = 6e-3
 _WEIGHT_DECAY = 0.1
@@ -41,7 +44,8 @@ class Fitter:
     def __init__(self, corpora: Sequence[Annotated]) -> None:
         self._corpora = corpora
         self._episodes = [draw_episodes(c, _EPISODES // (1 + bool(c.disguise))) for c in corpora]
-        self._sums = [(c.corpus.source, prior_key(c.encoders[-1]), gather_sums(c)) for c in corpora]
+        # Read as foreign, a corpus has the same vectors from the prior's encoder.
+        self._sums = [(c.corpus.source, gather_sums(c)) for c in corpora if c.disguise != FOREIGN]
 
     def fit(self, without: str = "") -> Scorer:
         """without (str): A source of which nothing is to be used."""
@@ -55,16 +59,16 @@ class Fitter:
         first = lessons[0]
         names = [*first.episodes[0].names, *first.added[0]], list(first.cues)
         networks = [_train(lessons, odds / odds.sum(), *names, seed) for seed in range(_NETWORKS)]
-        priors = {key: self._prior(key, {without}) for key in {key for _, key, _ in self._sums}}
+        priors = {prior_key(corpora[0].encoders[-1]): self._prior({without})}
         return Scorer(torch.nn.ModuleList(networks), *names, priors)
 
-    def _prior(self, key: str, without: set[str]) -> np.ndarray:
-        return solve_prior([s for source, k, s in self._sums if k == key and source not in without])
+    def _prior(self, without: set[str]) -> np.ndarray:
+        return solve_prior([s for source, s in self._sums if source not in without])
 
     def _lessons(self, number: int, without: str) -> _Lessons:
         """The prior must not have seen the corpus, since it will not have seen a user's."""
         corpus, episodes = self._corpora[number], self._episodes[number]
-        weights = self._prior(prior_key(corpus.encoders[-1]), {without, corpus.corpus.source})
+        weights = self._prior({without, corpus.corpus.source})
         sample = corpus.profile.sample
         prior = Prior.read(corpus.tables[-1], weights, sample)
         added = [
@@ -94,7 +98,9 @@ def _train(
 def _passage_loss(
     network: Network, corpus: _Lessons, names: tuple[list[str], ...], rng: np.random.Generator
 ) -> torch.Tensor:
-    number = rng.integers(len(corpus.episodes))
+    densities = np.array([episode.density for episode in corpus.episodes])
+    odds = np.where(densities < _NARROW_SHARE * densities.max(), _NARROW_WEIGHT, 1)
+    number = rng.choice(len(odds), p=odds / odds.sum())
     episode = corpus.episodes[number]
     at = rng.integers(len(episode.rows))
     part = slice(at * PASSAGE_WORDS, (at + 1) * PASSAGE_WORDS)

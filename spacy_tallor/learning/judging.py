@@ -14,7 +14,7 @@ from .seeds.seeding import Seeding
 
 def lexicon_encoders(settings: Settings) -> list[EncoderSettings]:
     """Other layers of the same model would add too little to be worth a second pass."""
-    first, second = settings.encoder, settings.labelled_encoder
+    first, second = settings.encoder, settings.second_encoder
     return [first, second] if settings.likeness.enabled and first.name != second.name else [first]
 
 

@@ -5,6 +5,7 @@ import pytest
 from toy_lexicon import KINDS, build, names
 
 from spacy_tallor import InputError
+from spacy_tallor.learning.judging import lexicon_encoders
 from spacy_tallor.learning.weak_labels import weak_chances, weak_labels
 from spacy_tallor.lexicon.features.graph import link, propagate
 from spacy_tallor.lexicon.features.noun_phrases import judge_noun_phrases
@@ -80,7 +81,7 @@ def test_labels_flow_along_chains_and_not_between_islands():
 
 def test_the_shipped_scorer_is_small_and_knows_the_default_encoders():
     assert SHIPPED.stat().st_size < 2_000_000
-    wanted = load_settings("en").labelled_encoder, load_settings("zh").encoder
+    wanted = (lexicon_encoders(load_settings(lang))[-1] for lang in ("en", "zh"))
     assert Scorer.load().priors.keys() == set(map(prior_key, wanted))
 
 
