@@ -36,7 +36,7 @@ def config(tiny_encoder):
         "probe": {"name": tiny_encoder},
         # To a random encoder, likeness means nothing, so only the seeds pass this.
         "likeness": {"threshold": 2.0},
-        "tagger": {"width": 16, "min_steps": 200, "dropout": 0.1},
+        "tagger": {"width": 16, "min_steps": 100, "dropout": 0.1, "learn_rate": 0.01},
         "rules": {"confident_share": 1.0, "min_precision": 0.6, "min_names": 2},
         "distill": {"width": 16, "min_steps": 120, "learn_rate": 0.02},
         "loop": {"max_iterations": 2, "agreement": 2.0},

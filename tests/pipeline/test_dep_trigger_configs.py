@@ -14,6 +14,7 @@ from toy_tagger import GOLD, MARKED, TEXTS, entities, make_example
 
 from spacy_tallor.corpus.record import mentions_of
 from spacy_tallor.errors import InputError
+from spacy_tallor.models.trigger.sentences import Lessons
 from spacy_tallor.runtime import parsing
 from spacy_tallor.runtime.corpus_reader import make_corpus_reader
 
@@ -67,14 +68,25 @@ def run(tmp_path):
     return run
 
 
-def has_triggers(nlp, words):
-    rows = nlp.get_pipe(NAME).prototypes
-    assert len(rows) == sum(map(len, GOLD))
-    return any(row["label"] == "ANIMAL" and row["words"][: len(words)] == words for row in rows)
+@pytest.fixture
+def has_triggers(monkeypatch):
+    """A saved tagger has no trigger words, so they are noted while it learns."""
+    seen, real = [], Lessons.trigger_words
+
+    def trigger_words(lessons, entity):
+        seen.append(real(lessons, entity))
+        return seen[-1]
+
+    def has_triggers(nlp, words):
+        assert len(nlp.get_pipe(NAME).prototypes) == sum(map(len, GOLD))
+        return any(found[: len(words)] == words for found in seen)
+
+    monkeypatch.setattr(Lessons, "trigger_words", trigger_words)
+    return has_triggers
 
 
 def test_the_default_config_parses_with_its_base_and_saves_no_parser(
-    config, run, corpora, tmp_path
+    has_triggers, config, run, corpora, tmp_path
 ):
     nlp = run(config())
     assert (nlp.pipe_names, nlp.meta["performance"]["ents_f"]) == ([NAME], 1)
@@ -85,7 +97,7 @@ def test_the_default_config_parses_with_its_base_and_saves_no_parser(
 
 
 @pytest.mark.parametrize("static", [False, True])
-def test_the_papers_config(config, run, corpora, static, tmp_path):
+def test_the_papers_config(has_triggers, config, run, corpora, static, tmp_path):
     overrides = {"paths.train": corpora["parsed"], "paths.base": None}
     if static:
         source, rng = spacy.blank("en"), np.random.default_rng(0)
@@ -102,7 +114,9 @@ def test_the_papers_config(config, run, corpora, static, tmp_path):
     assert entities(spawned.pipe(TEXTS)) == GOLD
 
 
-def test_a_fine_tuned_listener_with_the_references_parse(config, run, corpora, tiny_encoder):
+def test_a_fine_tuned_listener_with_the_references_parse(
+    has_triggers, config, run, corpora, tiny_encoder
+):
     settings = config(**{"paths.train": corpora["parsed"]})
     listening = spacy.util.load_config(CONFIGS / "span_tagger_listener.cfg")["components"]
     listening["transformer"]["model"]["name"] = tiny_encoder
@@ -118,7 +132,7 @@ def test_a_fine_tuned_listener_with_the_references_parse(config, run, corpora, t
         nlp(TEXTS[0], disable=["transformer"])
 
 
-def test_an_annotating_parser(config, run):
+def test_an_annotating_parser(has_triggers, config, run):
     settings = config(**{"paths.base": None, "training.max_steps": 8, "training.eval_frequency": 8})
     parser = ["tok2vec", "parser"]
     settings["nlp"]["pipeline"][:0] = parser

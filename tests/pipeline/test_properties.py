@@ -19,6 +19,8 @@ from spacy_tallor.text.words import Words
 
 BLANK = spacy.blank("en")
 GAPS = st.sampled_from([" ", "  ", "\r\n", "\t", "\xa0", " \n\n "])
+# The others may be a break in the layout, which no name crosses.
+INNER_GAPS = st.sampled_from([" ", "  ", "\xa0"])
 ODD = st.sampled_from(
     ["🦉", "👩\u200d🌾", "cafe\u0301", "İ", "ß", "ﬁ", "(", ")", ".", "\u200b", "so"]
 )
@@ -38,7 +40,7 @@ def records(draw):
     for item in draw(st.lists(NAMES | ODD, max_size=10)):
         text += draw(GAPS)
         start = len(text)
-        text += draw(GAPS).join(item) if isinstance(item, tuple) else item
+        text += draw(INNER_GAPS).join(item) if isinstance(item, tuple) else item
         if isinstance(item, tuple):
             label = "ANIMAL" if item[0] in ("Robin", "barn") else "PLANT"
             mentions.append(Mention(start, len(text), label))

@@ -103,7 +103,7 @@ def test_vectors_are_reused_only_for_the_same_words_pieces_and_encoder(tiny_enco
             with torch.no_grad():
                 change(hf_objects(encoder))
         doc = Doc(spacy.blank("en").vocab, list(words))
-        return CachedEncoder(encoder, Reporter()).encode_words(Words([doc]))
+        return CachedEncoder(encoder, Reporter()).encode_words(Words([doc])).vectors
 
     assert np.array_equal(encode(), encode())
     assert len(calls) == 1

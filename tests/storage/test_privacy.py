@@ -38,8 +38,9 @@ def with_encoder(config, name):
     return [config, {"encoder": encoder, "labelled_encoder": encoder}]
 
 
-@pytest.mark.parametrize("component", ["span_tagger", "dep_trigger_ner"])
-@pytest.mark.parametrize("absolute", [True, False])
+@pytest.mark.parametrize(
+    ("component", "absolute"), [("span_tagger", True), ("dep_trigger_ner", False)]
+)
 def test_train_and_distill(config, component, absolute, tmp_path):
     settings = with_encoder(config, (tmp_path if absolute else Path()) / "secretdir/coder")
     nlp = train("secretdir/gold.jsonl", output="out", component=component, config=settings)

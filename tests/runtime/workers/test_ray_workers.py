@@ -21,8 +21,14 @@ from spacy_tallor.runtime.workers import map_in_order, ray_data, ray_session, us
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="Needs the extra `ray`.")
 
 
+@pytest.fixture(scope="module")
+def earlier_sockets():
+    """Another test may have left this process connected to a model hub."""
+    return {(socket.laddr, socket.raddr) for socket in psutil.Process().net_connections()}
+
+
 @pytest.fixture(scope="module", autouse=True)
-def ray_processes():
+def ray_processes(earlier_sockets):
     """Lists the processes of a Ray that was started while RAY_ADDRESS named another."""
     earlier = set(psutil.Process().children(recursive=True))
     with pytest.MonkeyPatch.context() as patch:
@@ -75,7 +81,7 @@ def test_an_error_in_a_worker_keeps_its_type():
         list(map_in_order(Record, ["a", "\ud800"]))
 
 
-def test_ray_listens_on_loopback_only_and_runs_no_dashboard(ray_processes):
+def test_ray_listens_on_loopback_only_and_runs_no_dashboard(ray_processes, earlier_sockets):
     addresses, commands = [], []
     for process in [psutil.Process(), *ray_processes()]:
         try:
@@ -83,6 +89,7 @@ def test_ray_listens_on_loopback_only_and_runs_no_dashboard(ray_processes):
         except psutil.NoSuchProcess:
             continue
         commands.append(command)
+        sockets = [s for s in sockets if (s.laddr, s.raddr) not in earlier_sockets]
         addresses += [
             ipaddress.ip_address(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end
         ]
