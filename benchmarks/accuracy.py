@@ -15,7 +15,7 @@ from .runs import Bench, Run, print_row
 
 CURVES = Path("metrics/curves")
 
-_SCORE_EDGES = (0.45, 0.55, 0.65, 0.75, 0.85, 1)
+_SCORE_EDGES = (0.35, 0.45, 0.55, 0.65, 0.75, 0.85, 1)
 
 
 def measure_accuracy(name: str, bench: Bench, repeats: int) -> None:
